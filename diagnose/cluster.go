@@ -29,8 +29,8 @@ type Cluster interface {
 	// they are being read.
 	Log(run Run) (lines []string, pending bool)
 	// Declared returns the objects that are deployed together with the one
-	// being diagnosed, as they were written in the manifest, by key.
-	Declared() map[object.Key]*unstructured.Unstructured
+	// being diagnosed, as they were written in the manifest. It may be nil.
+	Declared() *Declared
 }
 
 // Run is one run of a container.
