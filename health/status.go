@@ -64,4 +64,7 @@ const (
 	ReasonNoStatus = "NoStatus"
 	// ReasonNoEvidence is given to one whose status says nothing about health.
 	ReasonNoEvidence = "NoEvidence"
+	// ReasonExists is given to an object that is Healthy merely by existing,
+	// because its kind reports no state.
+	ReasonExists = "Exists"
 )
