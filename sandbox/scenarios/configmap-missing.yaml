@@ -1,0 +1,18 @@
+# The environment comes from a ConfigMap that does not exist.
+# until: app waiting CreateContainerConfigError
+# until: Warning Failed
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      terminationGracePeriodSeconds: 1
+      containers:
+      - name: app
+        image: localhost:5000/box:1
+        envFrom: [{configMapRef: {name: settings}}]

@@ -1,0 +1,21 @@
+# The container of a Deployment ends without an error.
+# until: app waiting CrashLoopBackOff
+# until: app restarts 2
+# until: Warning BackOff
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+      annotations:
+        sandbox.landfall.dev/app: '{exit: 0, log: nothing to do}'
+    spec:
+      terminationGracePeriodSeconds: 1
+      containers:
+      - name: app
+        image: localhost:5000/box:1
+        command: [sh, -c, 'echo nothing to do; exit 0']

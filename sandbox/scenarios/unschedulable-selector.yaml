@@ -1,0 +1,18 @@
+# No node has the label.
+# until: Warning FailedScheduling
+# until: condition PodScheduled False
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector:
+    matchLabels: {app: web}
+  template:
+    metadata:
+      labels: {app: web}
+    spec:
+      terminationGracePeriodSeconds: 1
+      nodeSelector: {pool: gpu}
+      containers:
+      - name: app
+        image: localhost:5000/box:1
