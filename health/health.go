@@ -16,7 +16,7 @@ func Of(obj *unstructured.Unstructured, now time.Time) Result {
 		if result, ok := builtIn(s); ok {
 			return result
 		}
-		return Result{Status: Unknown, Reason: ReasonNoStatus, Message: "has no status"}
+		return general(s)
 	})
 }
 
