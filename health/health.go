@@ -38,7 +38,7 @@ func judge(obj *unstructured.Unstructured, now time.Time, read func(subject) Res
 }
 
 func terminating(s subject) Result {
-	finalizers := append(texts(s.meta.At("finalizers")), texts(s.spec.At("finalizers"))...)
+	finalizers := append(s.meta.At("finalizers").Texts(), s.spec.At("finalizers").Texts()...)
 	if len(finalizers) == 0 {
 		return verdict(Terminating, "Deleting", "being deleted")
 	}

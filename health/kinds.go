@@ -8,7 +8,7 @@ import (
 
 // builtIn judges the kinds that are part of Kubernetes.
 func builtIn(s subject) (Result, bool) {
-	if !builtInGroup(s.kind.Group) {
+	if !object.BuiltInGroup(s.kind.Group) {
 		return Result{}, false
 	}
 	if read := readerOf(s.kind.Kind); read != nil {
@@ -70,19 +70,6 @@ func readerOf(kind string) func(subject) Result {
 		return flowSchema
 	}
 	return nil
-}
-
-func builtInGroup(group string) bool {
-	switch group {
-	case "", "apps", "batch", "autoscaling", "policy", "extensions",
-		"admissionregistration.k8s.io", "apiextensions.k8s.io", "apiregistration.k8s.io",
-		"authentication.k8s.io", "authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io",
-		"discovery.k8s.io", "events.k8s.io", "flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io",
-		"networking.k8s.io", "node.k8s.io", "rbac.authorization.k8s.io", "resource.k8s.io",
-		"scheduling.k8s.io", "storage.k8s.io", "storagemigration.k8s.io":
-		return true
-	}
-	return false
 }
 
 // advisoryKind reports whether a kind depends on things outside a deploy, such

@@ -27,7 +27,7 @@ func ingress(s subject) Result {
 // addressed judges a Service or Ingress that can be reached from outside.
 func addressed(s subject) (Result, bool) {
 	entries := s.status.At("loadBalancer", "ingress").List()
-	addresses := texts(s.spec.At("externalIPs"))
+	addresses := s.spec.At("externalIPs").Texts()
 	if len(entries)+len(addresses) == 0 {
 		return Result{}, false
 	}

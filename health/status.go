@@ -60,6 +60,8 @@ type Result struct {
 
 // Reasons that other packages act on.
 const (
+	// ReasonNotObserved is given to an object whose controller has not seen its latest change.
+	ReasonNotObserved = "GenerationNotObserved"
 	// ReasonNoStatus is given to a custom resource that has no status at all.
 	ReasonNoStatus = "NoStatus"
 	// ReasonNoEvidence is given to one whose status says nothing about health.

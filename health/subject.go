@@ -46,7 +46,7 @@ func (s subject) unobserved() bool {
 }
 
 func (s subject) awaitingController() Result {
-	return verdict(Progressing, "GenerationNotObserved",
+	return verdict(Progressing, ReasonNotObserved,
 		fmt.Sprintf("waiting for its controller to see generation %d", s.generation()))
 }
 

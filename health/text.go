@@ -84,13 +84,3 @@ func detailed(summary, detail string) string {
 	}
 	return summary + ": " + detail
 }
-
-func texts(list field.Value) []string {
-	var all []string
-	for _, item := range list.List() {
-		if text := item.Text(); text != "" {
-			all = append(all, text)
-		}
-	}
-	return all
-}

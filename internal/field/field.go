@@ -55,6 +55,25 @@ func (v Value) List() []Value {
 	return values
 }
 
+// First returns the field's first item.
+func (v Value) First() Value {
+	if items, _ := v.raw.([]any); len(items) > 0 {
+		return Value{items[0]}
+	}
+	return Value{}
+}
+
+// Texts returns the field's items as text.
+func (v Value) Texts() []string {
+	var all []string
+	for _, item := range v.List() {
+		if text := item.Text(); text != "" {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
 // Find returns the first item whose field name has the given text.
 func (v Value) Find(name, text string) Value {
 	items, _ := v.raw.([]any)

@@ -21,3 +21,13 @@ func PodTemplate(obj *unstructured.Unstructured) (Value, []string) {
 	}
 	return Of(obj).At(path...), path
 }
+
+// Contains reports whether a map of labels has every entry of selector.
+func (v Value) Contains(selector Value) bool {
+	for name := range selector.Map() {
+		if label := v.At(name); !label.Exists() || label.Text() != selector.At(name).Text() {
+			return false
+		}
+	}
+	return true
+}
