@@ -20,9 +20,11 @@ type Cluster interface {
 	List(kind schema.GroupKind, namespace string) (objs []*unstructured.Unstructured, known bool)
 	// Owned returns the objects that name owner in an owner reference.
 	Owned(owner *unstructured.Unstructured) (objs []*unstructured.Unstructured, known bool)
-	// Warnings returns the Warning Events about an object, oldest first.
+	// Selects reports whether a Service's selector matches any pod.
+	Selects(service *unstructured.Unstructured) (found, known bool)
+	// Warnings returns the Warning Events about an object.
 	Warnings(about *unstructured.Unstructured) []*unstructured.Unstructured
-	// Events returns the Events of any type about an object, oldest first. It
+	// Events returns the Events of any type about an object. It
 	// costs more than Warnings.
 	Events(about *unstructured.Unstructured) []*unstructured.Unstructured
 	// Log returns the last lines of a container's run. Pending is true while

@@ -1,8 +1,9 @@
 package diagnose
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/object"
@@ -12,18 +13,10 @@ import (
 // change once built, and a nil Declared is an empty one.
 type Declared struct {
 	byKey   map[object.Key]*unstructured.Unstructured
-	byKind  map[kindIn][]*unstructured.Unstructured
-	byLabel map[labelIn][]*unstructured.Unstructured
-	// mounted holds the claims that a workload with pods to run refers to.
-	mounted map[object.Key]bool
-	// named holds the names that custom resources and annotations mention.
-	named map[string]bool
-	jobs  bool
-}
-
-type kindIn struct {
-	kind      schema.GroupKind
-	namespace string
+	byLabel map[labelIn][]field.Value
+	// writers is set if something among them may fill in a ConfigMap or Secret:
+	// a Job with an account of its own, or a custom resource.
+	writers bool
 }
 
 type labelIn struct{ namespace, name, value string }
@@ -31,28 +24,20 @@ type labelIn struct{ namespace, name, value string }
 // NewDeclared indexes objs, whose namespaces must be filled in. It keeps them,
 // so they must not change afterwards.
 func NewDeclared(objs []*unstructured.Unstructured) *Declared {
-	d := &Declared{
-		byKey:   make(map[object.Key]*unstructured.Unstructured, len(objs)),
-		byKind:  map[kindIn][]*unstructured.Unstructured{},
-		byLabel: map[labelIn][]*unstructured.Unstructured{},
-		mounted: map[object.Key]bool{},
-	}
+	d := &Declared{byKey: make(map[object.Key]*unstructured.Unstructured, len(objs)), byLabel: map[labelIn][]field.Value{}}
 	for _, obj := range objs {
 		key := object.KeyOf(obj)
 		d.byKey[key] = obj
-		kind := kindIn{key.GroupKind(), key.Namespace}
-		d.byKind[kind] = append(d.byKind[kind], obj)
-		d.indexTemplate(obj)
+		template, _ := field.PodTemplate(obj)
+		labels := template.At("metadata", "labels")
+		for name := range labels.Map() {
+			label := labelIn{key.Namespace, name, labels.At(name).Text()}
+			d.byLabel[label] = append(d.byLabel[label], labels)
+		}
+		d.writers = d.writers || !object.BuiltInGroup(key.Group) ||
+			key.GroupKind() == object.Job && template.At("spec", "serviceAccountName").Text() != ""
 	}
 	return d
-}
-
-func (d *Declared) indexTemplate(obj *unstructured.Unstructured) {
-	template, _ := field.PodTemplate(obj)
-	for name, value := range template.At("metadata", "labels").Map() {
-		label := labelIn{obj.GetNamespace(), name, field.From(value).Text()}
-		d.byLabel[label] = append(d.byLabel[label], obj)
-	}
 }
 
 // Get returns the declared object with the given key, or nil.
@@ -63,10 +48,19 @@ func (d *Declared) Get(key object.Key) *unstructured.Unstructured {
 	return d.byKey[key]
 }
 
-// List returns the declared objects of a kind in a namespace.
-func (d *Declared) List(kind schema.GroupKind, namespace string) []*unstructured.Unstructured {
+// selects reports whether a Service's selector matches the pods of a declared workload.
+func (d *Declared) selects(namespace string, selector field.Value) bool {
 	if d == nil {
-		return nil
+		return false
 	}
-	return d.byKind[kindIn{kind, namespace}]
+	var candidates []field.Value
+	for name := range selector.Map() {
+		having := d.byLabel[labelIn{namespace, name, selector.At(name).Text()}]
+		if len(having) == 0 {
+			return false
+		} else if candidates == nil || len(having) < len(candidates) {
+			candidates = having
+		}
+	}
+	return slices.ContainsFunc(candidates, func(labels field.Value) bool { return labels.Contains(selector) })
 }
