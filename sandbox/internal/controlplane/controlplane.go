@@ -65,13 +65,17 @@ func (c *ControlPlane) start(ctx context.Context, dir string) (err error) {
 	return err
 }
 
-func (c *ControlPlane) chooseAddress() error {
+func (c *ControlPlane) chooseAddress() (err error) {
+	c.address, err = freeAddress()
+	return err
+}
+
+func freeAddress() (string, error) {
 	listener, err := net.Listen("tcp", anyLoopbackPort)
 	if err != nil {
-		return fmt.Errorf("find a free port: %w", err)
+		return "", fmt.Errorf("find a free port: %w", err)
 	}
-	c.address = listener.Addr().String()
-	return listener.Close()
+	return listener.Addr().String(), listener.Close()
 }
 
 func (c *ControlPlane) startAPIServer(ctx context.Context) (err error) {

@@ -9,6 +9,10 @@ import (
 )
 
 func (c *ControlPlane) startEtcd() error {
+	address, err := freeAddress()
+	if err != nil {
+		return err
+	}
 	config := embed.NewConfig()
 	config.Dir = c.dir.state("etcd")
 	config.UnsafeNoFsync = true
@@ -17,7 +21,7 @@ func (c *ControlPlane) startEtcd() error {
 	config.LogOutputs = []string{c.dir.log("etcd")}
 	config.EnableGRPCGateway = false
 	config.ListenPeerUrls = nil // a lone member has no peers
-	config.ListenClientUrls = []url.URL{{Scheme: "https", Host: anyLoopbackPort}}
+	config.ListenClientUrls = []url.URL{{Scheme: "https", Host: address}}
 	config.AdvertiseClientUrls = config.ListenClientUrls
 	// With a listener of its own for HTTP, etcd serves gRPC natively, which is much cheaper.
 	config.ListenClientHttpUrls = []url.URL{{Scheme: "https", Host: "localhost:0"}}
@@ -32,6 +36,6 @@ func (c *ControlPlane) startEtcd() error {
 		return fmt.Errorf("start etcd: %w", err)
 	}
 	c.stops = append(c.stops, etcd.Close)
-	c.etcdURL = "https://" + etcd.Clients[0].Addr().String()
+	c.etcdURL = "https://" + address
 	return nil
 }
