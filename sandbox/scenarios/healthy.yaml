@@ -1,6 +1,5 @@
 # Nothing is wrong.
 # until: condition Ready True
-# until: Normal Started
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}

@@ -10,6 +10,7 @@ spec:
   template:
     metadata:
       labels: {app: web}
+      annotations: {sandbox.landfall.dev/backoff: 10s}
     spec:
       terminationGracePeriodSeconds: 1
       containers:

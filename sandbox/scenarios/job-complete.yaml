@@ -1,6 +1,5 @@
 # The Job succeeds, and its sidecar is stopped.
 # until: condition Complete True
-# until: Normal Killing
 apiVersion: batch/v1
 kind: Job
 metadata: {name: migrate}

@@ -1,6 +1,5 @@
 # No controller sets the condition that the pod waits for.
 # until: ReadinessGatesNotReady
-# until: Normal Started
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: web}

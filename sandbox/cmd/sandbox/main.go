@@ -49,7 +49,9 @@ func newCommand() *cobra.Command {
 	up.Flags().BoolVar(&stopOnEOF, "stop-on-eof", false, "stop when standard input closes")
 	root.AddCommand(up, &cobra.Command{
 		Use: "run -- COMMAND...", Short: "Run a command with KUBECONFIG set, then stop", Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return runCommand(command.Context(), settings, args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			return runCommand(command.Context(), settings, args)
+		},
 	})
 	return root
 }

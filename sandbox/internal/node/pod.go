@@ -77,7 +77,7 @@ func (p *pod) step(now time.Time) time.Time {
 		p.containers[i].spec = spec
 	}
 	wake := p.enforceLimits(now)
-	if p.reason != "" || p.object.DeletionTimestamp != nil {
+	if p.reason != "" || p.object.DeletionTimestamp != nil || p.ended() {
 		p.stop(now)
 		return time.Time{}
 	}

@@ -57,7 +57,9 @@ func setCondition(status *corev1.PodStatus, condition corev1.PodCondition, now t
 }
 
 func (p *pod) phase() corev1.PodPhase {
-	failed := func(c *container) bool { return !c.sidecar() && c.finished() && c.status.State.Terminated.ExitCode != 0 }
+	failed := func(c *container) bool {
+		return !c.sidecar() && c.finished() && c.status.State.Terminated.ExitCode != 0
+	}
 	switch {
 	case p.reason != "", p.ended() && slices.ContainsFunc(p.containers, failed):
 		return corev1.PodFailed
