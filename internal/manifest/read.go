@@ -70,7 +70,7 @@ func ReadFile(path string, stdin io.Reader, limit int64) (File, error) {
 // Manifests reads the YAML and JSON files under dir, which the user knows as shown.
 func (t Tree) Manifests(dir, shown string) ([]File, error) {
 	entries, err := t.Walk(dir, MaxSize, func(name string, info fs.FileInfo) bool {
-		return strings.HasPrefix(path.Base(name), ".") || !info.IsDir() && !hasManifestExtension(name)
+		return strings.HasPrefix(path.Base(name), ".") || !info.IsDir() && !HasExtension(name)
 	})
 	if err != nil {
 		return nil, Under(shown, err)
@@ -83,7 +83,7 @@ func (t Tree) Manifests(dir, shown string) ([]File, error) {
 		}
 		read[entry.Path] = true
 		file := File{Name: filepath.Join(shown, entry.Name), Optional: true}
-		if err := refuseRecipe(path.Base(entry.Name)); err != nil {
+		if err := RefuseRecipe(path.Base(entry.Name)); err != nil {
 			return nil, &Error{File: file.Name, Err: err}
 		}
 		if file.Data, err = os.ReadFile(entry.Path); err != nil {
@@ -102,13 +102,14 @@ func Under(dir string, err error) error {
 	return &Error{File: dir, Err: err}
 }
 
-func hasManifestExtension(name string) bool {
+// HasExtension reports whether a file is named as YAML or JSON.
+func HasExtension(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	return extension == ".yaml" || extension == ".yml" || extension == ".json"
 }
 
-// refuseRecipe keeps patches and templates from being taken for whole objects.
-func refuseRecipe(name string) error {
+// RefuseRecipe keeps patches and templates from being taken for whole objects.
+func RefuseRecipe(name string) error {
 	switch name {
 	case "Chart.yaml":
 		return errors.New("this folder is a chart, not plain manifests: apply it as a source of its own")

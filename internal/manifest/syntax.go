@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // syntaxError gives an error of the YAML library its line in the file.
@@ -25,4 +27,18 @@ func syntaxError(p piece, err error) *Error {
 		return &Error{Line: p.line + line - 1, Err: tooDeep()}
 	}
 	return &Error{Line: p.line + line - 1, Err: errors.New("invalid YAML: " + message)}
+}
+
+// Explain gives the line and cause for a file that another library could not read as a map.
+func Explain(file, text string) error {
+	for p := range documents(text) {
+		roots, err := parseYAML(p)
+		if err != nil {
+			return locate(err, File{Name: file})
+		} else if len(roots) > 0 && roots[0].Kind != yaml.MappingNode {
+			return &Error{File: file, Line: p.line, Err: errors.New("expected a map of names to values")}
+		}
+	}
+	// The library's own message may quote a value.
+	return &Error{File: file, Err: errors.New("invalid YAML: a key, tag or alias cannot be read")}
 }

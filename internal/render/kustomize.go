@@ -1,0 +1,128 @@
+package render
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"landfall.dev/landfall/internal/manifest"
+	"landfall.dev/landfall/internal/source"
+)
+
+var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+
+// building serialises builds, because Kustomize keeps its schema in globals.
+var building = make(chan struct{}, 1)
+
+func kustomize(content *source.Content, confined bool, reader manifest.Reader) ([]manifest.Document, error) {
+	files, dir, shown := &kustomizeFiles{FileSystem: filesys.MakeFsOnDisk(), confined: confined}, content.Dir, content.Dir
+	if dir == "" {
+		files.FileSystem, dir, shown = filesys.MakeFsInMemory(), path.Join("/", content.Path), content.Path
+		for name, data := range content.Files {
+			_ = files.WriteFile("/"+name, data) // it refuses odd names, and a build that needs one says so
+		}
+	}
+	options := krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified
+	building <- struct{}{}
+	defer func() { <-building }()
+	built, err := krusty.MakeKustomizer(options).Run(files, dir)
+	if files.refusal != nil {
+		return nil, files.refusal
+	} else if err != nil {
+		return nil, fmt.Errorf("build %s: %s", shown, source.Redact(err.Error()))
+	}
+	rendered, err := manifest.Map(built.Resources(), func(r *resource.Resource) (manifest.File, error) {
+		data, err := r.MarshalJSON()
+		return manifest.File{Name: filepath.Join(shown, kustomizationNames[0]), Data: data, Rendered: true}, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("build %s: %w", shown, err)
+	}
+	return reader.ParseFiles(rendered)
+}
+
+// kustomizeFiles decodes files as editors save them, and keeps a confined build from fetching.
+type kustomizeFiles struct {
+	filesys.FileSystem
+	confined bool
+	refusal  error
+}
+
+func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
+	data, err := f.FileSystem.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	isRecipe := slices.Contains(kustomizationNames, filepath.Base(name))
+	if text, err := manifest.Text(name, data); err == nil && (isRecipe || manifest.HasExtension(name) && !strings.HasPrefix(text, string(data[:min(len(data), 1)]))) {
+		data = []byte(text)
+	}
+	if !f.confined {
+		return data, nil
+	}
+	if remote := remoteIn(string(data), isRecipe); remote != "" {
+		f.refusal = &manifest.Error{File: name, Err: fmt.Errorf("%s is remote, and the controller builds only from the source itself", source.Redact(remote))}
+		return nil, f.refusal
+	}
+	return data, nil
+}
+
+var (
+	remotePath = regexp.MustCompile(`(?i)://|^git::|^github\.com[/:]|^[\w.-]+@`)
+	// pathFields are where a kustomization or a built-in plugin names something to load.
+	pathFields = regexp.MustCompile(`(?i)^(resources|bases|components|crds|configurations|generators|transformers|validators|patches|patchesStrategicMerge|paths?|files|envs?|\w*FilePath)$`)
+)
+
+// remoteIn returns a URL that Kustomize would load because of a text, or "".
+func remoteIn(text string, isRecipe bool) string {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document any
+		if decoder.Decode(&document) != nil {
+			return ""
+		} else if found := remoteAt(document, "", isRecipe); found != "" {
+			return found
+		}
+	}
+}
+
+func remoteAt(value any, name string, loads bool) (found string) {
+	switch value := value.(type) {
+	case map[any]any:
+		named := map[string]any{}
+		for key, inner := range value {
+			named[fmt.Sprint(key)] = inner
+		}
+		return remoteAt(named, name, loads)
+	case map[string]any:
+		loads = loads || strings.HasSuffix(fmt.Sprint(value["apiVersion"]), "builtin")
+		for key, inner := range value {
+			if found = remoteAt(inner, key, loads); found != "" {
+				break
+			}
+		}
+	case []any:
+		for _, inner := range value {
+			if found = remoteAt(inner, name, loads); found != "" {
+				break
+			}
+		}
+	case string:
+		if !loads || !pathFields.MatchString(name) {
+			return ""
+		} else if first, _, _ := strings.Cut(value, ": "); remotePath.MatchString(first) {
+			return value
+		}
+		// A patch or a plugin's configuration may be written in place.
+		return remoteIn(value, false)
+	}
+	return found
+}

@@ -1,0 +1,147 @@
+package source
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"landfall.dev/landfall/internal/manifest"
+)
+
+// The limits on remote sources. docs/limits.md states them.
+const (
+	MaxDownload = 128 << 20
+	MaxUnpacked = 256 << 20
+)
+
+// fileSet gathers the files of an archive or a commit.
+type fileSet struct {
+	files map[string][]byte
+	links map[string]string
+	size  int64
+}
+
+func newFileSet() *fileSet { return &fileSet{files: map[string][]byte{}, links: map[string]string{}} }
+
+func (s *fileSet) admit(name string, size int64) (string, error) {
+	cleaned := path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	if !fs.ValidPath(cleaned) {
+		return "", fmt.Errorf("the entry %q %w", name, manifest.ErrOutside)
+	} else if s.size += size; s.size > MaxUnpacked || size < 0 {
+		return "", manifest.TooLarge("the unpacked size", MaxUnpacked)
+	} else if len(s.files)+len(s.links) >= manifest.MaxFiles {
+		return "", manifest.TooMany("files", manifest.MaxFiles)
+	}
+	return cleaned, nil
+}
+
+func (s *fileSet) add(name string, size int64, content io.Reader) error {
+	name, err := s.admit(name, size)
+	if err != nil {
+		return err
+	}
+	s.files[name] = make([]byte, size)
+	_, err = io.ReadFull(content, s.files[name])
+	return err
+}
+
+func (s *fileSet) link(name, target string) error {
+	name, err := s.admit(name, 0)
+	if s.links[name] = target; !path.IsAbs(target) {
+		s.links[name] = path.Join(path.Dir(name), target)
+	}
+	return err
+}
+
+func (s *fileSet) unpack(data []byte) error {
+	unzipped, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return fmt.Errorf("not a gzipped tar archive: %w", err)
+	}
+	for archive := tar.NewReader(io.LimitReader(unzipped, 2*MaxUnpacked)); ; {
+		entry, err := archive.Next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("the archive is damaged: %w", err)
+		case entry.Typeflag == tar.TypeReg:
+			err = s.add(entry.Name, entry.Size, archive)
+		case entry.Typeflag == tar.TypeSymlink:
+			err = s.link(entry.Name, entry.Linkname)
+		case entry.Typeflag == tar.TypeLink:
+			err = s.link(entry.Name, strings.Repeat("../", strings.Count(path.Clean(entry.Name), "/"))+entry.Linkname)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Within returns the path of name below dir, if it is there.
+func Within(dir, name string) (string, bool) {
+	if dir == "." {
+		return name, true
+	} else if name == dir {
+		return "", true
+	}
+	return strings.CutPrefix(name, dir+"/")
+}
+
+// content resolves the links, and finds the part that is meant.
+func (s *fileSet) content(revision, within string) (*Content, error) {
+	within = path.Clean(strings.TrimPrefix(within, "/"))
+	if !fs.ValidPath(within) {
+		return nil, fmt.Errorf("the path %q %w", within, manifest.ErrOutside)
+	}
+	names := slices.Sorted(maps.Keys(s.files))
+	for name := range s.links {
+		if err := s.follow(name, names, within); err != nil {
+			return nil, err
+		}
+	}
+	if len(names) > 0 && within == "." {
+		// A packaged chart is one folder.
+		top, _, _ := strings.Cut(names[0], "/")
+		if s.files[top+"/Chart.yaml"] != nil && strings.HasPrefix(names[len(names)-1], top+"/") {
+			within = top
+		}
+	}
+	for name := range s.files {
+		if _, found := Within(within, name); found {
+			return &Content{Revision: revision, Files: s.files, Path: within}, nil
+		}
+	}
+	return nil, fmt.Errorf("it has no file or folder %q", within)
+}
+
+func (s *fileSet) follow(link string, names []string, meant string) error {
+	target := s.links[link]
+	for hops := 0; s.links[target] != "" && hops < 16; hops++ {
+		target = s.links[target]
+	}
+	if _, matters := Within(meant, link); !fs.ValidPath(target) && matters {
+		return fmt.Errorf("the symbolic link %q %w", link, manifest.ErrOutside)
+	}
+	first, _ := slices.BinarySearch(names, target)
+	for _, name := range names[first:] {
+		if !strings.HasPrefix(name, target) {
+			break
+		} else if rest, found := Within(target, name); found {
+			copied, err := s.admit(path.Join(link, rest), int64(len(s.files[name])))
+			if err != nil {
+				return err
+			}
+			s.files[copied] = s.files[name]
+		}
+	}
+	return nil
+}

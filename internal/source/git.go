@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	gitobject "github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/plumbing/transport"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"landfall.dev/landfall/internal/manifest"
+)
+
+var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+
+// splitGit takes "//path" and "?ref=" off a URL, as Kustomize writes them.
+func splitGit(spec Spec) Spec {
+	location, query, _ := strings.Cut(strings.TrimPrefix(spec.Location, "git+"), "?")
+	parameters, _ := url.ParseQuery(query)
+	spec.Version = cmp.Or(spec.Version, parameters.Get("ref"))
+	if at := strings.LastIndex(location, "//"); at > 0 && location[at-1] != ':' {
+		location, spec.Path = location[:at], cmp.Or(spec.Path, location[at+2:])
+	}
+	spec.Location = location
+	return spec
+}
+
+func (f Fetcher) git(ctx context.Context, spec Spec, known *Content) (*Content, error) {
+	spec = splitGit(spec)
+	session, refs, err := f.connect(ctx, spec.Location)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = session.Close() }()
+	request := packp.NewUploadPackRequest()
+	commit := resolve(refs, spec.Version)
+	anyCommit := refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) && len(commit) == 40
+	tips := slices.Concat(slices.Collect(maps.Values(refs.References)), slices.Collect(maps.Values(refs.Peeled)))
+	switch {
+	case commit == "":
+		return nil, fmt.Errorf("no branch, tag or commit matches %q", cmp.Or(spec.Version, "HEAD"))
+	case known != nil && strings.HasPrefix(known.Revision, commit):
+		return known, nil
+	case anyCommit || slices.Contains(tips, plumbing.NewHash(commit)):
+		request.Wants = []plumbing.Hash{plumbing.NewHash(commit)}
+		for name, peeled := range refs.Peeled {
+			if peeled.String() == commit {
+				request.Wants[0] = refs.References[name]
+			}
+		}
+		if refs.Capabilities.Supports(capability.Shallow) {
+			request.Depth = packp.DepthCommits(1)
+			_ = request.Capabilities.Set(capability.Shallow) // it takes no argument
+		}
+	default:
+		request.Wants = slices.Collect(maps.Values(refs.References))
+	}
+	objects, err := receive(ctx, session, request)
+	if err != nil {
+		return nil, err
+	}
+	for id := range objects.Commits {
+		if strings.HasPrefix(id.String(), commit) {
+			return checkOut(objects, id, spec.Path)
+		}
+	}
+	return nil, fmt.Errorf("no branch, tag or commit matches %q", spec.Version)
+}
+
+// resolve returns the commit, or the start of the commit, that a name stands for.
+func resolve(refs *packp.AdvRefs, name string) string {
+	if name == "" && refs.Head != nil {
+		return refs.Head.String()
+	}
+	var tags []string
+	for ref := range refs.References {
+		if tag, is := strings.CutPrefix(ref, "refs/tags/"); is {
+			tags = append(tags, tag)
+		}
+	}
+	candidates := []string{name, "refs/tags/" + name, "refs/heads/" + name}
+	if at := newest(tags, name); at >= 0 && !commitID.MatchString(name) {
+		candidates = append(candidates, "refs/tags/"+tags[at])
+	}
+	for _, ref := range candidates {
+		if id := cmp.Or(refs.Peeled[ref], refs.References[ref]); !id.IsZero() {
+			return id.String()
+		}
+	}
+	return commitID.FindString(name)
+}
+
+// boundedStorage refuses a pack that unpacks to too much.
+type boundedStorage struct {
+	*memory.Storage
+	size int64
+}
+
+func (s *boundedStorage) SetEncodedObject(obj plumbing.EncodedObject) (plumbing.Hash, error) {
+	if s.size += obj.Size(); s.size > MaxUnpacked {
+		return plumbing.ZeroHash, manifest.TooLarge("the unpacked size", MaxUnpacked)
+	}
+	return s.Storage.SetEncodedObject(obj)
+}
+
+func receive(ctx context.Context, session transport.UploadPackSession, request *packp.UploadPackRequest) (*boundedStorage, error) {
+	response, err := session.UploadPack(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = response.Close() }()
+	objects, pack := &boundedStorage{Storage: memory.NewStorage()}, &io.LimitedReader{R: response, N: MaxDownload}
+	if err = packfile.UpdateObjectStorage(objects, pack); pack.N == 0 {
+		err = manifest.TooLarge("the size", MaxDownload)
+	}
+	return objects, err
+}
+
+func checkOut(objects *boundedStorage, id plumbing.Hash, within string) (*Content, error) {
+	commit, err := gitobject.GetCommit(objects, id)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := commit.Files()
+	if err != nil {
+		return nil, err
+	}
+	files := newFileSet()
+	err = tree.ForEach(func(file *gitobject.File) error {
+		text, err := file.Contents()
+		if file.Mode == filemode.Symlink {
+			return errors.Join(err, files.link(file.Name, text))
+		}
+		return errors.Join(err, files.add(file.Name, file.Size, strings.NewReader(text)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return files.content(id.String(), within)
+}
