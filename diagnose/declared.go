@@ -26,6 +26,9 @@ type labelIn struct{ namespace, name, value string }
 func NewDeclared(objs []*unstructured.Unstructured) *Declared {
 	d := &Declared{byKey: make(map[object.Key]*unstructured.Unstructured, len(objs)), byLabel: map[labelIn][]field.Value{}}
 	for _, obj := range objs {
+		if len(obj.Object) <= 3 && !field.Of(obj).At("metadata", "labels").Exists() {
+			continue // a mere name says nothing of what the object should hold
+		}
 		key := object.KeyOf(obj)
 		d.byKey[key] = obj
 		template, _ := field.PodTemplate(obj)

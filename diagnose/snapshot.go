@@ -109,3 +109,13 @@ func (s *Snapshot) Log(run Run) ([]string, bool) {
 
 // Declared implements [Cluster].
 func (s *Snapshot) Declared() *Declared { return nil }
+
+// HoldsOwnerOf reports whether the object's controller is among the saved objects, and so speaks for it.
+func (s *Snapshot) HoldsOwnerOf(obj *unstructured.Unstructured) bool {
+	ref := field.Of(obj).At("metadata", "ownerReferences").Find("controller", "true")
+	if !ref.Exists() {
+		return false
+	}
+	owner := s.byKey[keyIn(ref, obj.GetNamespace())]
+	return owner != nil && owner != obj
+}

@@ -47,3 +47,12 @@ func Compare(a, b Key) int {
 		cmp.Compare(a.Group, b.Group),
 	)
 }
+
+// Stub returns an object that has nothing but this identity. The version may be empty.
+func (k Key) Stub(version string) *unstructured.Unstructured {
+	stub := &unstructured.Unstructured{}
+	stub.SetGroupVersionKind(k.GroupKind().WithVersion(version))
+	stub.SetName(k.Name)
+	stub.SetNamespace(k.Namespace)
+	return stub
+}

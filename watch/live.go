@@ -2,10 +2,12 @@ package watch
 
 import (
 	"context"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/object"
 )
@@ -47,11 +49,7 @@ func (v *View) Until(ctx context.Context, key object.Key, met func(*unstructured
 	}
 	rung := make(bell, 1)
 	r := &reading{view: v, listener: rung, read: map[subscription]bool{}}
-	defer func() {
-		for read := range r.read {
-			read.stream.forget(read.topic, rung)
-		}
-	}()
+	defer r.forget()
 	for {
 		obj, state := s.current(r, resource)
 		if state.err != nil && (!state.listed || refused(state.err)) {
@@ -65,10 +63,38 @@ func (v *View) Until(ctx context.Context, key object.Key, met func(*unstructured
 	}
 }
 
+// Consult calls ask until all that it reads from the cluster has been read, or cannot be.
+func (v *View) Consult(ctx context.Context, ask func(diagnose.Cluster)) error {
+	rung := make(bell, 1)
+	r := &reading{view: v, listener: rung, read: map[subscription]bool{}}
+	defer r.forget()
+	for {
+		r.loading = false
+		if ask(r); !r.loading {
+			return nil
+		} else if err := v.wait(ctx, rung, nil); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reading) forget() {
+	for read := range r.read {
+		read.stream.forget(read.topic, r.listener)
+	}
+}
+
 // unless prefers the reason why the cluster could not be read to the end of the wait for it.
 func unless(readErr, waitErr error) error {
 	if kube.Unreachable(readErr) {
 		return readErr
 	}
 	return waitErr
+}
+
+// Written returns the reports on the objects that [View.Wrote] was told of.
+func (v *View) Written() []diagnose.Report {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	return v.examine(slices.DeleteFunc(slices.Clone(v.subjects), func(s *subject) bool { return s.written.Load() == nil }))
 }

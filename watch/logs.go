@@ -9,7 +9,10 @@ import (
 	"time"
 
 	"landfall.dev/landfall/diagnose"
+	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/mask"
+	"landfall.dev/landfall/object"
 )
 
 // The limits on a log tail. docs/limits.md states them.
@@ -61,11 +64,14 @@ func (r *reading) Log(run diagnose.Run) (lines []string, pending bool) {
 }
 
 func (v *View) fill(t *tail, run diagnose.Run) {
+	secrets := make(chan *mask.Set, 1)
+	go func() { secrets <- v.secretsOf(run.Pod) }()
 	lines := v.readLog(run, run.Previous)
 	if len(lines) == 0 {
 		// The container may have been restarted, or its older runs removed, since its status was read.
 		lines = v.readLog(run, !run.Previous)
 	}
+	lines = (<-secrets).Lines(lines)
 	v.logs.mutex.Lock()
 	defer v.logs.mutex.Unlock()
 	t.lines, t.done = lines, true
@@ -73,6 +79,24 @@ func (v *View) fill(t *tail, run diagnose.Run) {
 		l.notify(nil, false)
 	}
 	t.waiting = nil
+}
+
+// secretsOf returns the values that a pod is given, as far as the user may read them. Programs print those as they crash.
+func (v *View) secretsOf(key object.Key) *mask.Set {
+	ctx, cancel := context.WithTimeout(v.ctx, logTimeout)
+	defer cancel()
+	secrets := &mask.Set{}
+	pod, _ := v.client.Get(ctx, kube.Core("Pod", "pods"), key.Namespace, key.Name)
+	secrets.Learn(pod)
+	var group sync.WaitGroup
+	for _, name := range field.SecretNames(field.Of(pod).At("spec")) {
+		group.Go(func() {
+			secret, _ := v.client.Get(ctx, kube.Core("Secret", "secrets"), key.Namespace, name)
+			secrets.Learn(secret)
+		})
+	}
+	group.Wait()
+	return secrets
 }
 
 func (v *View) readLog(run diagnose.Run, previous bool) []string {

@@ -1,6 +1,8 @@
 package field
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"landfall.dev/landfall/object"
@@ -30,4 +32,22 @@ func (v Value) Contains(selector Value) bool {
 		}
 	}
 	return true
+}
+
+// SecretNames returns the Secrets that a pod's containers can read.
+func SecretNames(spec Value) []string {
+	var names []string
+	for _, container := range append(spec.At("containers").List(), spec.At("initContainers").List()...) {
+		for _, variable := range append(container.At("env").List(), container.At("envFrom").List()...) {
+			names = append(names, variable.At("valueFrom", "secretKeyRef", "name").Text(), variable.At("secretRef", "name").Text())
+		}
+	}
+	for _, volume := range spec.At("volumes").List() {
+		names = append(names, volume.At("secret", "secretName").Text())
+		for _, projected := range volume.At("projected", "sources").List() {
+			names = append(names, projected.At("secret", "name").Text())
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }

@@ -30,6 +30,21 @@ type API struct {
 type catalog struct {
 	reading sync.Mutex
 	current atomic.Pointer[API]
+	version atomic.Pointer[string]
+}
+
+// Version returns the server's version, such as "v1.34.3". It asks once for each discovery.
+func (c *Client) Version(ctx context.Context) (string, error) {
+	if known := c.catalog.version.Load(); known != nil {
+		return *known, nil
+	}
+	answer, err := c.Object(ctx, Request{Path: "/version"})
+	if err != nil {
+		return "", err
+	}
+	version, _ := answer.Object["gitVersion"].(string)
+	c.catalog.version.Store(&version)
+	return version, nil
 }
 
 // API returns what the server serves. It asks only the first time.
@@ -75,7 +90,9 @@ func (c *Client) discover(ctx context.Context, notBefore time.Time) (*API, error
 			api.add(schema.GroupVersion{Group: served.Name, Version: version.Version}, version)
 		}
 	}
-	c.catalog.current.Store(api)
+	if c.catalog.current.Swap(api) != nil {
+		c.catalog.version.Store(nil)
+	}
 	return api, nil
 }
 
@@ -152,3 +169,6 @@ func (a *API) Named(text string) (Resource, bool) {
 	}
 	return Resource{}, false
 }
+
+// Stale reports whether the answer is old enough for a kind to have been added since.
+func (a *API) Stale() bool { return time.Since(a.asked) > time.Second/2 }

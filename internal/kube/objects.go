@@ -149,3 +149,9 @@ func (c *Client) Watch(ctx context.Context, selection Selection, version string,
 		}
 	})
 }
+
+// TryDelete returns the error that deleting an object would meet.
+func (c *Client) TryDelete(ctx context.Context, resource Resource, namespace, name string) error {
+	_, err := c.Send(ctx, Request{Method: http.MethodDelete, Path: resource.Path(namespace, name)}, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
+	return err
+}

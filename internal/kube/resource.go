@@ -1,7 +1,11 @@
 package kube
 
 import (
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/object"
 )
 
 // Resource is one version of one kind, as the server serves it.
@@ -41,4 +45,21 @@ func groupPath(version schema.GroupVersion) string {
 		return "/api/" + version.Version
 	}
 	return "/apis/" + version.String()
+}
+
+// DefinedBy returns the resources that a CustomResourceDefinition has served, and nothing for another kind.
+func DefinedBy(obj *unstructured.Unstructured) (resources []Resource) {
+	if obj.GroupVersionKind().GroupKind() != object.CRD {
+		return nil
+	}
+	spec := field.Of(obj).At("spec")
+	for _, version := range spec.At("versions").List() {
+		if version.At("served").True() {
+			resources = append(resources, Resource{
+				GroupVersionKind: schema.GroupVersionKind{Group: spec.At("group").Text(), Version: version.At("name").Text(), Kind: spec.At("names", "kind").Text()},
+				Name:             spec.At("names", "plural").Text(), Namespaced: spec.At("scope").Text() == "Namespaced",
+			})
+		}
+	}
+	return resources
 }

@@ -1,0 +1,244 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/object"
+	"landfall.dev/landfall/watch"
+)
+
+// Action is what is done to an object.
+type Action string
+
+// The actions.
+const (
+	Unchanged Action = "unchanged"
+	Create    Action = "create"
+	Update    Action = "update"
+	// Restore undoes an edit or a deletion by someone else.
+	Restore  Action = "restore"
+	Recreate Action = "recreate"
+	Delete   Action = "delete"
+	// Keep leaves an object that is no longer in the manifest.
+	Keep Action = "keep"
+)
+
+// Step is what one object needs.
+type Step struct {
+	*Object
+	Action Action
+	// Live is the object before the step, or nil, and Result is the server's answer to it.
+	Live, Result *unstructured.Unstructured
+	Drift        []Drift
+	// Body is what is sent.
+	Body *unstructured.Unstructured
+	// Attempted is set once a write may have reached the server.
+	Attempted bool
+	// handOver, if set, is a count of replicas to leave in place for an autoscaler.
+	handOver *int64
+}
+
+// Options adjust what an Applier may do.
+type Options struct {
+	// TakeOwnership takes over objects that are not this release's.
+	TakeOwnership bool
+	// Recreate deletes and creates anew an object whose immutable field has changed.
+	Recreate bool
+	// AllowDelete names the claims, volumes, Namespaces and CRDs that may be deleted.
+	AllowDelete []string
+	// Ignore reports whether a drifted field is left as it is.
+	Ignore func(object.Key, Drift) bool
+}
+
+// Applier works on the objects of one release.
+type Applier struct {
+	Client *kube.Client
+	// View follows the objects.
+	View  *watch.View
+	Owner Owner
+	Options
+	// Hibernate scales workloads to zero. Without it, those that were hibernated are woken.
+	Hibernate bool
+	// RerunJobs runs a Job again that has failed, or that its TTL has removed.
+	RerunJobs bool
+	DryRun    bool
+	Warn      func(string)
+
+	// awaitsWebhooks is set if the release brings the server of a webhook with it.
+	awaitsWebhooks bool
+	discovery      sync.Mutex
+}
+
+// Live returns an object as it is in the cluster, or nil.
+func (a *Applier) Live(ctx context.Context, o *Object) (*unstructured.Unstructured, error) {
+	if o.Key.Name == "" {
+		return nil, nil
+	}
+	live, err := a.View.Object(ctx, o.Key)
+	if kube.Denied(err) || apierrors.IsMethodNotSupported(err) {
+		live, err = a.Client.Get(ctx, o.Resource, o.Key.Namespace, o.Key.Name)
+	}
+	if err != nil && !apierrors.IsNotFound(err) {
+		return nil, fmt.Errorf("read %s: %w", o.Key, err)
+	}
+	return live, nil
+}
+
+// Assess finds what each object needs, and writes nothing.
+func (a *Applier) Assess(ctx context.Context, objects []*Object) ([]*Step, error) {
+	steps, faults, failures := make([]*Step, len(objects)), make([]error, len(objects)), make([]error, len(objects))
+	scalers := &autoscalers{applier: a, declared: objects}
+	a.awaitsWebhooks = slices.ContainsFunc(objects, func(o *Object) bool { return stageOf(o) == webhooks || o.Key.GroupKind() == object.CRD })
+	kube.Each(objects, func(i int, o *Object) {
+		steps[i] = &Step{Object: o, Body: o.Object}
+		if steps[i].Live, failures[i] = a.Live(ctx, o); failures[i] != nil {
+			return
+		} else if faults[i] = a.checkOwner(steps[i]); faults[i] == nil {
+			failures[i] = a.assess(ctx, steps[i], scalers)
+		}
+	})
+	return steps, cmp.Or(cmp.Or(failures...), errors.Join(faults...))
+}
+
+func (a *Applier) checkOwner(s *Step) error {
+	owner := OwnerOf(s.Live)
+	// The cluster or the user makes these before any release can.
+	given := s.Key == object.NewKey(object.Namespace, "", a.Owner.Namespace) || s.Key.GroupKind() == object.ServiceAccount && s.Key.Name == "default"
+	switch {
+	case s.Live == nil || s.Shared || owner == a.Owner || owner.Name == "" && (s.Recorded || given):
+		return nil
+	case a.TakeOwnership && owner.Name != "":
+		a.Warn(fmt.Sprintf("%s is taken from release %s in namespace %s", s.Key, owner.Name, owner.Namespace))
+	case owner.Name != "":
+		return s.Errorf("", "it belongs to release %s in namespace %s; --take-ownership takes it from there", owner.Name, owner.Namespace)
+	case !a.TakeOwnership:
+		return s.Errorf("", "it exists and is not part of this release; --take-ownership takes it over")
+	}
+	return nil
+}
+
+func (a *Applier) assess(ctx context.Context, s *Step, scalers *autoscalers) error {
+	if s.Live == nil || s.Live.GetDeletionTimestamp() != nil {
+		expired := s.Key.GroupKind() == object.Job && field.Of(s.Body).At("spec", "ttlSecondsAfterFinished").Exists()
+		if s.Action = Create; s.Same && expired && !a.RerunJobs {
+			s.Action = Unchanged
+		} else if s.Same {
+			s.Action = Restore
+		}
+		return nil
+	} else if s.Shared && s.Key.GroupKind() == object.CRD {
+		return a.assessDefinition(ctx, s)
+	}
+	rescaled, err := a.scale(ctx, s, scalers)
+	if s.Same && !rescaled {
+		s.Drift = driftOf(s.Body, s.Live)
+	} else if s.Recorded && !rescaled {
+		// What differs from the new manifest is drift only if someone else holds it.
+		s.Drift = slices.DeleteFunc(driftOf(s.Body, s.Live), func(d Drift) bool { return d.Manager == "" || d.Manager == Manager })
+	}
+	s.Drift = slices.DeleteFunc(s.Drift, func(d Drift) bool {
+		ignored := a.Ignore != nil && a.Ignore(s.Key, d)
+		if ignored {
+			s.Body = &unstructured.Unstructured{Object: without(s.Body.Object, d.Steps).(map[string]any)}
+		}
+		return ignored
+	})
+	switch {
+	case a.RerunJobs && s.Key.GroupKind() == object.Job && field.Of(s.Live).At("status", "conditions").Find("type", "Failed").At("status").True():
+		s.Action = Recreate
+	case !s.Same || rescaled:
+		s.Action = Update
+	case len(s.Drift) > 0:
+		s.Action = Restore
+	default:
+		s.Action = Unchanged
+	}
+	return err
+}
+
+// without returns a copy that lacks one field of a map.
+func without(value any, steps []string) any {
+	if items, isList := value.([]any); isList && len(steps) > 1 {
+		items, at := slices.Clone(items), field.From(steps[0]).Int()
+		items[at] = without(items[at], steps[1:])
+		return items
+	} else if fields, isMap := value.(map[string]any); isMap && len(steps) > 1 {
+		return with(fields, without(fields[steps[0]], steps[1:]), steps[:1])
+	} else if isMap {
+		return with(fields, nil, steps)
+	}
+	return value
+}
+
+// assessDefinition decides on a CRD of a chart's crds/, which no record holds.
+func (a *Applier) assessDefinition(ctx context.Context, s *Step) error {
+	s.Action = Unchanged
+	versions, live := field.Of(s.Body).At("spec", "versions"), field.Of(s.Live)
+	if owner := OwnerOf(s.Live); owner.Name != "" && owner != a.Owner {
+		a.Warn(fmt.Sprintf("%s belongs to release %s, and is left as it is", s.Key, owner.Name))
+		return nil
+	}
+	for _, stored := range live.At("status", "storedVersions").Texts() {
+		if !versions.Find("name", stored).Exists() {
+			a.Warn(fmt.Sprintf("%s is not upgraded: objects are stored as %s, which the chart's CRD drops", s.Key, stored))
+			return nil
+		}
+	}
+	if covers(s.Live.Object, s.Body.Object) && reflect.DeepEqual(versions.Raw(), live.At("spec", "versions").Raw()) {
+		return nil
+	}
+	// Only the server knows whether the difference is more than spelling.
+	would, err := a.send(ctx, s, true)
+	if kube.Denied(err) {
+		a.Warn(fmt.Sprintf("%s is not upgraded: %v", s.Key, err))
+	} else if err != nil || would.GetGeneration() != s.Live.GetGeneration() || !covers(live.At("metadata").Raw(), field.Of(s.Body).At("metadata").Raw()) {
+		s.Action = Update
+	}
+	return ctx.Err()
+}
+
+// Foreseen returns the object as it would be after a dry run of the step.
+func (s *Step) Foreseen() *unstructured.Unstructured {
+	switch {
+	case s.Live == nil:
+		return s.Body
+	case s.Result == nil || s.Action == Recreate:
+		// The server gave no answer, so its defaults are taken to stay.
+		return &unstructured.Unstructured{Object: overlay(s.Live.Object, s.Body.Object).(map[string]any)}
+	case s.handOver != nil:
+		return With(s.Result, *s.handOver, "spec", "replicas")
+	}
+	return s.Result
+}
+
+func overlay(live, wanted any) any {
+	if fields, isMap := wanted.(map[string]any); isMap {
+		merged := map[string]any{}
+		maps.Copy(merged, field.From(live).Map())
+		for name, value := range fields {
+			merged[name] = overlay(merged[name], value)
+		}
+		return merged
+	}
+	items, _ := wanted.([]any)
+	if old, _ := live.([]any); len(items) > 0 && len(items) == len(old) {
+		items = slices.Clone(items)
+		for i := range items {
+			items[i] = overlay(old[i], items[i])
+		}
+		return items
+	}
+	return wanted
+}

@@ -1,0 +1,207 @@
+// Package apply brings objects in the cluster in line with their manifests, and removes those that are no longer wanted.
+package apply
+
+import (
+	"cmp"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/manifest"
+	"landfall.dev/landfall/object"
+)
+
+// Helm's marks of ownership.
+const (
+	nameAnnotation      = "meta.helm.sh/release-name"
+	namespaceAnnotation = "meta.helm.sh/release-namespace"
+	managedByLabel      = "app.kubernetes.io/managed-by"
+)
+
+// Owner is a release.
+type Owner struct{ Name, Namespace string }
+
+// OwnerOf returns the release that an object is marked with, if any.
+func OwnerOf(obj *unstructured.Unstructured) Owner {
+	annotations := field.Of(obj).At("metadata", "annotations")
+	return Owner{annotations.At(nameAnnotation).Text(), annotations.At(namespaceAnnotation).Text()}
+}
+
+// Object is a document as it is sent to the server.
+type Object struct {
+	manifest.Document
+	Key      object.Key
+	Resource kube.Resource
+	// Shared objects, which are hooks and a chart's crds/, belong to no release.
+	Shared bool
+	// Recorded is set if an earlier revision has the object, and Same if all that stand have it just as it is now.
+	Recorded, Same bool
+}
+
+// Errorf returns an error that points at a field of the object.
+func (o *Object) Errorf(path, format string, arguments ...any) error {
+	return &manifest.Error{File: o.Position(path), Err: fmt.Errorf("%s: %s", o.Key, fmt.Sprintf(format, arguments...))}
+}
+
+// Resolver finds out where documents belong.
+type Resolver struct {
+	API   *kube.API
+	Owner Owner
+	// Stored documents come from a record. They may name versions and kinds that the cluster has dropped.
+	Stored bool
+	// defined holds the kinds that CRDs among the documents will add.
+	defined map[schema.GroupVersionKind]kube.Resource
+}
+
+// Define makes the kinds of the CRDs among docs known.
+func (r *Resolver) Define(docs []manifest.Document) {
+	for _, doc := range docs {
+		for _, resource := range kube.DefinedBy(doc.Object) {
+			if r.defined == nil {
+				r.defined = map[schema.GroupVersionKind]kube.Resource{}
+			}
+			r.defined[resource.GroupVersionKind] = resource
+		}
+	}
+}
+
+// ErrUnserved marks the error for a kind or version that the cluster does not serve.
+var ErrUnserved = errors.New("the cluster does not serve")
+
+// Resolve returns the objects for docs, which it does not change. It reports every fault that it finds.
+func (r *Resolver) Resolve(docs []manifest.Document, shared bool) ([]*Object, error) {
+	objects, seen := make([]*Object, 0, len(docs)), make(map[object.Key]*Object, len(docs))
+	var faults []error
+	for _, doc := range docs {
+		o, err := r.resolve(doc, shared)
+		switch first := seen[o.Key]; {
+		case err != nil && r.Stored && !r.API.Down(o.Key.Group):
+		case err != nil:
+			faults = append(faults, err)
+		case first == nil || o.Key.Name == "":
+			objects, seen[o.Key] = append(objects, o), o
+		case r.Stored || shared || doc.Line == 0 && reflect.DeepEqual(first.Object, o.Object):
+			*first = *o
+		default:
+			faults = append(faults, o.Errorf("", "defined twice; the first is at %s", first.Position("")))
+		}
+	}
+	return objects, errors.Join(faults...)
+}
+
+func (r *Resolver) resolve(doc manifest.Document, shared bool) (*Object, error) {
+	kind := doc.Object.GroupVersionKind()
+	o := &Object{Document: doc, Key: object.KeyOf(doc.Object), Shared: shared}
+	resource, served := r.API.Resource(kind)
+	if !served {
+		resource, served = r.defined[kind]
+	}
+	if !served && r.Stored {
+		resource, served = r.successor(kind)
+	}
+	if !served {
+		return o, r.unserved(o, kind)
+	}
+	if o.Key = object.NewKey(resource.GroupKind(), "", o.Key.Name); resource.Namespaced {
+		o.Key.Namespace = cmp.Or(doc.Object.GetNamespace(), r.Owner.Namespace)
+	}
+	o.Resource, o.Object = resource, With(doc.Object, resource.APIVersion(), "apiVersion")
+	if o.Object = With(o.Object, nil, "metadata", "namespace"); resource.Namespaced {
+		o.Object.SetNamespace(o.Key.Namespace)
+	}
+	if !shared {
+		o.Object = With(o.Object, "Helm", "metadata", "labels", managedByLabel)
+		o.Object = With(o.Object, r.Owner.Name, "metadata", "annotations", nameAnnotation)
+		o.Object = With(o.Object, r.Owner.Namespace, "metadata", "annotations", namespaceAnnotation)
+	}
+	return o, o.foldStringData()
+}
+
+// successor finds a kind under the version, or the group, that it has moved to.
+func (r *Resolver) successor(kind schema.GroupVersionKind) (kube.Resource, bool) {
+	groups := []string{kind.Group}
+	if kind.Group == "extensions" {
+		groups = []string{"apps", "networking.k8s.io"}
+	}
+	for _, kind.Group = range groups {
+		if resource, served := r.API.AnyVersion(kind); served {
+			return resource, true
+		}
+	}
+	return kube.Resource{}, false
+}
+
+func (r *Resolver) unserved(o *Object, kind schema.GroupVersionKind) error {
+	if r.API.Down(kind.Group) {
+		return &kube.UnreachableError{Server: "API group " + kind.Group, Err: fmt.Errorf("its server does not answer, and %s needs it", o.Key)}
+	}
+	hint, path := "check the spelling, or install its CustomResourceDefinition first", "kind"
+	if other, found := r.successor(kind); found {
+		hint, path = "use "+other.APIVersion(), "apiVersion"
+	} else if other, found := r.API.Named(kind.Kind); found && object.BuiltInGroup(other.Group) {
+		hint = "did you mean " + other.Kind + " of " + other.APIVersion() + "?"
+	}
+	return &manifest.Error{File: o.Position(path), Err: fmt.Errorf("%s: %w kind %s in %s: %s", o.Key, ErrUnserved, kind.Kind, kind.GroupVersion(), hint)}
+}
+
+// foldStringData does what the server would, since the server cannot later remove a key that came as stringData.
+func (o *Object) foldStringData() error {
+	plain := field.Of(o.Object).At("stringData").Map()
+	if o.Key.GroupKind() != object.Secret || plain == nil {
+		return nil
+	}
+	data := map[string]any{}
+	maps.Copy(data, field.Of(o.Object).At("data").Map())
+	for name, value := range plain {
+		text, isText := value.(string)
+		if !isText && value != nil {
+			return o.Errorf("stringData."+name, "stringData.%s must be a string: quote it", name)
+		}
+		data[name] = base64.StdEncoding.EncodeToString([]byte(text))
+	}
+	o.Object = With(With(o.Object, nil, "stringData"), data, "data")
+	return nil
+}
+
+// With returns obj with one field set, or for nil removed. It copies only the maps on the way there.
+func With(obj *unstructured.Unstructured, value any, path ...string) *unstructured.Unstructured {
+	return &unstructured.Unstructured{Object: with(obj.Object, value, path)}
+}
+
+func with(fields map[string]any, value any, path []string) map[string]any {
+	copied := make(map[string]any, len(fields)+1)
+	maps.Copy(copied, fields)
+	inner, _ := fields[path[0]].(map[string]any)
+	switch {
+	case len(path) > 1 && (value != nil || inner != nil):
+		copied[path[0]] = with(inner, value, path[1:])
+	case value != nil:
+		copied[path[0]] = value
+	case len(path) == 1:
+		delete(copied, path[0])
+	}
+	return copied
+}
+
+// Unstructured returns the objects as they are sent.
+func Unstructured(objects []*Object) []*unstructured.Unstructured {
+	all := make([]*unstructured.Unstructured, len(objects))
+	for i, o := range objects {
+		all[i] = o.Object
+	}
+	return all
+}
+
+// Names reports whether text, which is Kind/name or Kind/namespace/name, names the object with that key.
+func Names(text string, key object.Key) bool {
+	kind, name, _ := strings.Cut(strings.TrimSpace(text), "/")
+	return strings.EqualFold(kind, key.Kind) && (name == key.Name || name == key.Namespace+"/"+key.Name)
+}
