@@ -12,12 +12,7 @@ const WaitAnnotation = "landfall.dev/wait"
 // Of returns the health of obj at the time now, by the built-in rules and the
 // general reader. A nil obj is Missing.
 func Of(obj *unstructured.Unstructured, now time.Time) Result {
-	return judge(obj, now, func(s subject) Result {
-		if result, ok := builtIn(s); ok {
-			return result
-		}
-		return general(s)
-	})
+	return (*Rules)(nil).Of(obj, now)
 }
 
 // judge applies what holds for every kind, and leaves the rest to read.

@@ -1,0 +1,1 @@
+- {apiVersion: monitoring.coreos.com, kind: ServiceMonitor, current: "true"}

@@ -1,0 +1,171 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/klog/v2"
+
+	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/release"
+	"landfall.dev/landfall/internal/report"
+	"landfall.dev/landfall/internal/source"
+	"landfall.dev/landfall/watch"
+)
+
+// The exit codes.
+const (
+	exitHealthy = iota
+	exitFailed
+	exitUsage
+	exitUndecided
+	exitUnreachable
+)
+
+// Streams are a program's standard files.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// app is one run of the program.
+type app struct {
+	Streams
+	cluster *genericclioptions.ConfigFlags
+	output  output
+	// started is set once the command line has been accepted, and code is the exit code if there is no error.
+	started bool
+	code    int
+}
+
+// Main runs the program on the process's own arguments and files, and returns its exit code.
+func Main() int {
+	// Libraries log what we report ourselves, and Helm's log quotes values.
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	log.SetOutput(io.Discard)
+	klog.SetLogger(logr.Discard())
+	// A reader that has gone must not stop a deploy half-way.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return Run(ctx, os.Args, Streams{os.Stdin, os.Stdout, os.Stderr})
+}
+
+// Run runs one command line, whose first word is the program's name.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	a := &app{Streams: streams}
+	root := a.root()
+	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl landfall"}
+	}
+	root.SetArgs(args[1:])
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return a.code
+	} else if !a.started {
+		err = release.Invalid(fmt.Errorf("%w\nSee '%s --help'.", err, command.CommandPath())) //nolint:staticcheck // it is the last thing printed
+	}
+	a.output.failure(a, err)
+	report.NewPrinter(a.Err).Error(errors.New(source.Redact(err.Error())))
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	_, invalid := errors.AsType[release.InputError](err)
+	_, denied := errors.AsType[*watch.DeniedError](err)
+	switch {
+	case denied || kube.Denied(err) || kube.Unreachable(err) || errors.Is(err, errNoCluster):
+		return exitUnreachable
+	case invalid:
+		return exitUsage
+	case errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, release.ErrBusy):
+		return exitUndecided
+	case kube.Transient(err):
+		return exitUnreachable
+	}
+	return exitFailed
+}
+
+// Command returns the tree of commands, for generating their reference.
+func Command() *cobra.Command { return (&app{}).root() }
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "landfall",
+		Short: "Deploy to Kubernetes, and learn at once whether it worked and why not",
+		Long: `Landfall applies manifests, Kustomize folders and Helm charts, judges their health from watches,
+names the root cause of a failure, and rolls back.
+
+Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided in time,
+4 cluster unreachable or access denied.`,
+		Example:       "  landfall apply shop ./chart -n prod -f prod.yaml\n  landfall status -A",
+		SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			if err := errors.Join(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+				return err
+			}
+			a.started = true
+			if os.Getenv("GOGC") == "" && command.Name() != "controller" && command.Name() != "ui" {
+				debug.SetGCPercent(200)
+			}
+			return nil
+		},
+	}
+	root.SetIn(a.In)
+	root.SetOut(a.Out)
+	root.SetErr(a.Err)
+	a.cluster = genericclioptions.NewConfigFlags(true)
+	a.cluster.CacheDir = nil
+	a.cluster.AddFlags(root.PersistentFlags())
+	a.simplifyClusterFlags(root)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Releases:", []*cobra.Command{a.apply(), a.plan(), a.list(), a.history(), a.rollback(), a.test(), a.hibernate(), a.wake(), a.delete()}},
+		{"Health of anything:", []*cobra.Command{a.status(), a.wait(), a.check(), a.ui()}},
+		{"The controller:", []*cobra.Command{a.install(), a.controller(), a.reconcile()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	root.AddCommand(a.version())
+	root.Version = Version()
+	return root
+}
+
+// version is set by the linker in a build for release.
+var version string
+
+// Version returns the program's version.
+func Version() string {
+	if info, known := debug.ReadBuildInfo(); version == "" && known {
+		return info.Main.Version
+	}
+	return version
+}
+
+func (a *app) version() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs, Example: "  landfall version",
+		Run: func(*cobra.Command, []string) { report.NewPrinter(a.Out).Line("landfall %s", Version()) },
+	}
+}
