@@ -20,7 +20,7 @@ const (
 var environment = sync.OnceValues(func() (*cel.Env, error) {
 	options := []cel.EnvOption{
 		cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true), cel.DefaultUTCTimeZone(true), cel.ParserExpressionSizeLimit(maxExpression),
-		ext.Strings(), ext.Sets(), ext.Encoders(), ext.Bindings(),
+		ext.Strings(), ext.Lists(), ext.Sets(), ext.Encoders(), ext.Bindings(),
 		cel.Variable("now", cel.TimestampType), cel.Variable("met", cel.ListType(cel.StringType)), cel.Variable("unmet", cel.ListType(cel.StringType)),
 	}
 	for _, name := range []string{"self", "apiVersion", "kind", "metadata", "spec", "status", "data", "conditions"} {

@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"strings"
 
 	"landfall.dev/landfall/internal/field"
 )
@@ -86,6 +87,21 @@ type finding struct {
 	condition   bool
 	// reason and message are the operator's own, where it gives any.
 	reason, message string
+}
+
+// lifecycle reports whether good news is only that the object was started, reconciled or ended.
+func (f finding) lifecycle() bool {
+	if f.condition {
+		return strings.HasPrefix(f.reason, "Reconcil") || strings.HasPrefix(f.name, "Reconcil") || f.name == "Synced" || f.name == "Running" || f.name == "Deployed"
+	}
+	_, last := ends(f.value)
+	return last == "completed" || last == "finished" || !sumsUp(last) && (toneOf(f.value) == running || last == "deployed" || last == "created" || last == "installed" || last == "provisioned")
+}
+
+// past reports whether a finding is about an earlier piece of work, such as the last backup.
+func (f finding) past() bool {
+	first, _ := ends(f.name)
+	return first == "last" || f.reason == "Error" && f.at.depth > 1 || strings.Contains(f.at.path, ".last")
 }
 
 // outranks is a total order, so that the order of a map's keys never matters.

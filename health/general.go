@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -16,7 +17,9 @@ type reading struct {
 	// run is set for a kind that runs once, for which Running is not yet good.
 	run bool
 	// best holds the clearest finding of each rank that is asked about.
-	best, fault, work finding
+	best, fault, work, unmet finding
+	// vouched is set once a summary says that the object works, and not just that it runs or was reconciled.
+	vouched bool
 }
 
 // place is a map within the status.
@@ -67,6 +70,10 @@ func (r *reading) add(f finding) {
 	if f.rank == detailWorking && f.outranks(r.work) {
 		r.work = f
 	}
+	if f.rank == detailUnmet && f.outranks(r.unmet) {
+		r.unmet = f
+	}
+	r.vouched = r.vouched || f.rank == summaryGood && !f.lifecycle()
 }
 
 func (r *reading) conclusion() Result {
@@ -79,8 +86,15 @@ func (r *reading) conclusion() Result {
 			best = r.work
 		}
 	}
+	if best.rank == summaryGood && !r.vouched {
+		for _, detail := range []finding{r.unmet, r.work, r.fault} {
+			if detail.rank != noFinding && !detail.past() {
+				best = detail
+			}
+		}
+	}
 	if best.rank == noFinding {
-		return Result{Status: Unknown, Reason: ReasonNoEvidence, Message: "its status says nothing about its health", Basis: "status"}
+		return Result{Status: Progressing, Reason: ReasonNoEvidence, Message: "nothing in its status says that it is ready", Basis: "status"}
 	}
 	return best.result()
 }
@@ -136,7 +150,11 @@ func (r *reading) readNested(at place, parent field.Value, key key, value field.
 func (r *reading) readPart(at place, part field.Value) {
 	observed := part.At("observedGeneration")
 	lags := observed.Exists() && observed.Int() < part.At("generation").Int()
-	if lags || at.whole && r.behind(part) {
+	if own := cmp.Or(part.At("health").Text(), part.At("phase").Text()); !at.whole && !lags && (own == "Healthy" || own == "Ready") {
+		// A part's own summary is believed over its details, as the object's is.
+		r.add(finding{rank: detailGood, at: at, name: "health", value: own})
+		return
+	} else if lags || at.whole && r.behind(part) {
 		r.add(r.outdated(at, at.whole))
 		return
 	}

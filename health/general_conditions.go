@@ -17,16 +17,22 @@ type report struct {
 	meaning     tone
 	// summary is set for a type that speaks for the whole, such as Ready.
 	summary bool
+	// mending is set for a fault that is being seen to, and retrying for work that has failed before.
+	mending, retrying bool
 }
 
 func (r *reading) readConditions(at place, list field.Value) {
 	reports := latestOfEachType(r.reports(list))
+	r.weigh(reports)
+	dated := func(c report) bool { return c.At("observedGeneration").Int() > 0 }
+	current := func(c report) bool { return !dated(c) || !r.behind(c.Value) }
+	allOutdated := !slices.ContainsFunc(reports, current)
 	for _, c := range reports {
 		switch observed := c.At("observedGeneration").Int(); {
 		case observed > 0 && observed < r.generation() && r.aboutThisObject(at):
 			// What it says is void. If it was the good news, that is still to come.
 			f := r.outdated(at, at.whole)
-			if !c.summary || !c.meaning.positive() || r.renewed(reports) {
+			if !allOutdated && (!c.summary || !c.meaning.positive() || r.renewed(reports)) {
 				f.rank = hintWorking
 			}
 			r.add(f)
@@ -35,6 +41,27 @@ func (r *reading) readConditions(at place, list field.Value) {
 				rank: r.rankOfReport(c, at.whole), at: at, condition: true,
 				name: c.name, value: c.value, reason: c.reason(), message: c.message(),
 			})
+		}
+	}
+}
+
+// weigh reads conditions in the light of each other.
+func (r *reading) weigh(reports []report) {
+	at := slices.IndexFunc(reports, func(c report) bool { return c.name == "Ready" })
+	if at < 0 {
+		return
+	}
+	ready := &reports[at]
+	for i := range reports {
+		c := &reports[i]
+		first, last := ends(c.name)
+		// Beside Ready, a type such as DeploymentAvailable is about one part.
+		c.summary = c.summary && (first == last || !c.meaning.positive() || !ready.holds())
+		if c.meaning == working && c.holds() && ready.isFalse() {
+			// Work that has begun for the very reason why the object is not ready is the cure.
+			c.mending = c.reason() == ready.reason() && !strings.Contains(c.reason(), "Fail") && !strings.Contains(c.reason(), "Error")
+			ready.mending = ready.mending || c.mending
+			c.retrying = strings.Contains(c.reason(), "Retry")
 		}
 	}
 }
@@ -64,7 +91,7 @@ func (r *reading) reports(list field.Value) []report {
 		c.value = cmp.Or(entry.At("status").Text(), entry.At("state").Text(), entry.At("phase").Text(), entry.Text())
 		// A type may carry a domain, as in "example.com/Ready" and "ACK.Terminal".
 		name = name[strings.LastIndexAny(name, "/.")+1:]
-		c.meaning, c.summary = toneOf(name), r.summaryType(name)
+		c.meaning, c.summary = toneOfType(name), r.summaryType(name)
 		all = append(all, c)
 	}
 	if list.At("type").Exists() || list.At("status").Exists() {
@@ -80,6 +107,17 @@ func (r *reading) reports(list field.Value) []report {
 		}
 	}
 	return all
+}
+
+// toneOfType takes an unknown type such as Routable for a goal, as the API conventions advise.
+func toneOfType(name string) tone {
+	first, last := ends(name)
+	if meaning := toneOf(name); meaning != neutral || first != last || strings.HasPrefix(last, "un") {
+		return meaning
+	} else if strings.HasSuffix(last, "able") && last != "upgradeable" && last != "consolidatable" {
+		return good
+	}
+	return neutral
 }
 
 // summaryType tells Ready and ClusterReady from BackupReady.
@@ -150,6 +188,10 @@ func (r *reading) superseded(c report, reports []report) bool {
 
 func (r *reading) rankOfReport(c report, whole bool) rank {
 	switch {
+	case c.mending:
+		return rankOf(working, whole)
+	case c.retrying:
+		return hintWorking
 	case c.holds():
 		return r.rankOfTrue(c, whole)
 	case strings.EqualFold(c.value, "false"):
@@ -181,11 +223,13 @@ func (r *reading) rankOfTrue(c report, whole bool) rank {
 		return rankOf(c.meaning, summary)
 	case why.faulty():
 		return rankOf(bad, summary)
+	case c.meaning == running && (why == working || why == running && strings.Contains(asciiLower(c.message()), "reconcil")):
+		return rankOf(working, summary) // it is the operator that runs, as in those written in Ansible
 	case why == paused:
 		return rankOf(paused, summary)
 	case c.meaning == begun:
 		return hintWorking
-	case c.meaning.underWay() && why.positive() && why != running:
+	case c.meaning.underWay() && why.positive() && why != running && !strings.HasSuffix(c.reason(), "Updated") && !strings.HasSuffix(c.reason(), "Created"):
 		return detailGood // as a Deployment's Progressing stays true after the rollout
 	case c.meaning.underWay(), c.meaning == running && r.run:
 		return rankOf(working, whole && (c.summary || c.meaning == working))
@@ -223,6 +267,8 @@ func (r *reading) rankOfFalse(c report, whole bool) rank {
 		state = bad
 	case state == lacking && (severity == "Info" || c.meaning == begun || c.meaning == finished && !strings.HasPrefix(c.name, "Succe")):
 		state = working
+	case state == lacking && c.summary && c.reason() == "" && c.message() == "":
+		state = working // an operator that had met a fault would name it
 	case state == lacking && !c.summary && (c.meaning == running || strings.HasSuffix(c.name, "Enabled")):
 		return noFinding
 	}

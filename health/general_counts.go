@@ -28,7 +28,9 @@ type tally struct{ desired, total, ready, updated, unavailable count }
 
 func (t *tally) note(k key, value int64) {
 	quality, unit := k.first, k.last
-	if countsMembers(quality) {
+	if quality == "current" && unit == "healthy" {
+		quality, unit = unit, "count"
+	} else if countsMembers(quality) {
 		quality, unit = unit, quality
 	}
 	if !countsMembers(unit) && !k.plain {
@@ -76,15 +78,19 @@ func (r *reading) readCounts(at place, t tally) {
 		r.add(short(t.ready, "ready"))
 	case t.updated.known() && t.updated.value < want.value:
 		r.add(short(t.updated, "updated"))
+	case t.updated.known() && t.total.value > t.updated.value:
+		f := short(t.updated, "updated")
+		f.message = counted(t.total.value-t.updated.value, "old replica") + " left"
+		r.add(f)
 	case t.unavailable.value > 0:
 		r.add(short(t.unavailable, "unavailable"))
-	case t.ready.known() && (want.value > 0 || r.spec.At("replicas").Exists()):
+	case t.ready.known() && (want.value > 0 || want.name == t.ready.name || r.spec.At("replicas").Exists()):
 		f := short(t.ready, "ready")
 		f.rank, f.reason = detailGood, "ReplicasReady"
 		r.add(f)
-	case t.total.value > 0 && at.whole:
+	case (t.total.value > 0 || t.desired.value > 0) && at.whole:
 		// A ready count of zero is usually left out.
-		f := short(t.total, "made, none reported ready")
+		f := short(count{name: want.name}, "reported ready")
 		f.rank = hintWorking
 		r.add(f)
 	}

@@ -74,6 +74,8 @@ func (r *reading) speaksForWhole(k key) bool {
 func (r *reading) readText(at place, part field.Value, k key, text string) {
 	value := field.From(text)
 	switch {
+	case text == "" && k.role == errorRole && at.whole:
+		r.add(finding{rank: hintGood, at: at, name: k.name, message: "reports no error"})
 	case text == "":
 	case k.role == stateRole:
 		r.readState(at, part, k.name, text, at.whole && r.speaksForWhole(k))
@@ -83,8 +85,11 @@ func (r *reading) readText(at place, part field.Value, k key, text string) {
 		r.readError(at, k, value)
 	case k.role == messageRole && at.whole:
 		r.readMessage(at, k, text)
-	case k.first == "ready" || k.last == "ready" || k.last == "replicas":
+	case strings.Contains(text, "/") && (k.first == "ready" || k.last == "ready" || k.last == "replicas"):
 		r.readRatio(at, k, text)
+	case k.plain && toneOfWord(k.first) == good && !strings.HasSuffix(k.first, "ed"):
+		// A field named for a goal holds the answer, as in "valid: Invalid".
+		r.readState(at, part, k.name, text, at.whole)
 	}
 }
 
@@ -93,7 +98,9 @@ func (r *reading) readState(at place, part field.Value, name, text string, summa
 	state := toneOfState(text)
 	switch {
 	case state == lacking:
-		state = explained(f.reason, f.message)
+		if state = explained(f.reason, f.message); state == lacking && f.reason+f.message == "" && unfinished(text) {
+			state = working
+		}
 	case r.run && (state == running || strings.EqualFold(text, "created")):
 		state = working
 	case r.run && summary && endedBadly(text):
@@ -103,6 +110,12 @@ func (r *reading) readState(at place, part field.Value, name, text string, summa
 	}
 	f.rank = rankOf(state, summary)
 	r.add(f)
+}
+
+// unfinished reports whether a state that is short of good is one that objects pass through.
+func unfinished(text string) bool {
+	_, last := ends(text)
+	return last == "ready" || last == "yellow"
 }
 
 // endedBadly reports whether the state of a run is one that it never leaves.
@@ -135,10 +148,10 @@ func (r *reading) readFlag(at place, part field.Value, k key, set bool) {
 	meaning := toneOf(k.name)
 	summary := at.whole && (k.plain || k.first == "is" || k.first == "ready")
 	switch {
-	case k.last == "enabled" || k.last == "disabled":
+	case k.last == "enabled" || k.last == "disabled" || strings.HasPrefix(k.last, "warn"):
 	case meaning.positive() && set:
 		f.rank = rankOf(good, summary && sumsUp(k.last))
-	case meaning.positive() && (sumsUp(k.last) || summary && meaning != running):
+	case meaning.positive() && (sumsUp(k.last) || k.plain && meaning != running):
 		// False is also what a boolean holds before anything has happened.
 		state := explained("", f.message)
 		if state != bad {

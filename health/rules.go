@@ -69,6 +69,8 @@ var builtInRules = sync.OnceValue(func() (programs []*program) {
 			programs = append(programs, newProgram(rule))
 		}
 	}
+	// A rule that names its kinds comes before one for a whole group.
+	slices.SortStableFunc(programs, func(a, b *program) int { return min(len(b.kinds), 1) - min(len(a.kinds), 1) })
 	return programs
 })
 
