@@ -67,7 +67,7 @@ func (v *View) covering(in scope, narrow kube.Selection, suits func(*stream) boo
 	if at := slices.IndexFunc(open, func(s *stream) bool { return s.selection == all || suits(s) }); at >= 0 {
 		return open[at]
 	}
-	if all.Namespace != narrow.Namespace || v.watcher.options.ClusterWide || len(open) >= narrowLimit(in.resource) {
+	if all.Namespace != narrow.Namespace || v.watcher.options.broad() || len(open) >= narrowLimit(in.resource) {
 		return v.open(all)
 	}
 	return v.open(narrow)
@@ -128,7 +128,7 @@ func (v *View) anticipate(in scope, sets []labels.Set) {
 		selectors = append(selectors, term.String())
 		sets = slices.DeleteFunc(sets, func(set labels.Set) bool { return set.Has(name) })
 	}
-	if len(sets) > 1 || v.watcher.options.ClusterWide || v.everywhere {
+	if len(sets) > 1 || v.watcher.options.broad() || v.everywhere {
 		v.open(v.whole(in))
 		return
 	}

@@ -150,6 +150,18 @@ func (v *View) admit() {
 	v.subjects = subjects
 }
 
+// Matches returns the objects that the queries select, and whether all of that could be read. They are shared and must not be changed.
+func (v *View) Matches() (objs []*unstructured.Unstructured, known bool) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.members()
+	known = len(v.queries) > 0
+	for _, q := range v.queries {
+		objs, known = append(objs, q.matches...), known && q.state.known()
+	}
+	return objs, known
+}
+
 // Blind returns an error if the view has queries and could read none of them.
 func (v *View) Blind() error {
 	v.mutex.Lock()

@@ -7,6 +7,7 @@ package watch
 import (
 	"context"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -18,9 +19,15 @@ type Options struct {
 	// ClusterWide watches each kind once for all namespaces, which suits a
 	// program that follows many things. It needs cluster-wide rights.
 	ClusterWide bool
+	// Shared does the same within each namespace, and needs rights only there.
+	Shared bool
 	// Once lists objects and does not watch them.
 	Once bool
+	// Linger keeps a watch open for a while after its last view has ended, in case another needs it.
+	Linger time.Duration
 }
+
+func (o Options) broad() bool { return o.ClusterWide || o.Shared }
 
 // Watcher is a pool of watches on one cluster. It holds nothing open once its views have ended.
 type Watcher struct {
@@ -61,6 +68,14 @@ func (w *Watcher) acquire(selection kube.Selection) *stream {
 }
 
 func (w *Watcher) release(s *stream) {
+	if w.options.Linger > 0 {
+		time.AfterFunc(w.options.Linger, func() { w.leave(s) })
+	} else {
+		w.leave(s)
+	}
+}
+
+func (w *Watcher) leave(s *stream) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	if s.users--; s.users == 0 {

@@ -80,11 +80,6 @@ func (p *proposal) deploy(ctx context.Context) (result *Result, err error) {
 	if healthy == nil || p.NoRollback || p.result.Outcome == Interrupted || p.record.Untouched && p.history.Standing()[len(p.history.Standing())-2] == healthy {
 		return p.result, errors.Join(err, p.fail(ctx, lock))
 	}
-	for _, s := range p.steps {
-		if s.Result != nil {
-			p.written = append(p.written, s.Result)
-		}
-	}
 	// The failed revision stays locked until its rollback is, so that no other run gets between them.
 	back, backErr := p.rollBack(ctx, healthy, func() error { return p.fail(ctx, lock) })
 	p.result.Rollback, p.result.NotUndone = back, p.notUndone()

@@ -74,6 +74,7 @@ func (r *rollout) runHooks(ctx context.Context, event helmrelease.HookEvent) err
 		if err = r.runBatch(ctx, applier, event, batch); err == nil {
 			done, steps = append(done, batch...), steps[len(batch):]
 		} else if errors.Is(err, errDecided) {
+			r.result.HookFailed = true
 			r.removeHooks(ctx, batch, helmrelease.HookFailed)
 		}
 	}

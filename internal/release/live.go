@@ -25,10 +25,17 @@ type Live struct {
 
 // Follow opens a live view of the revision that the history has in the cluster.
 func (r *Release) Follow(ctx context.Context, history *store.History) (*Live, error) {
+	return r.FollowResult(ctx, &Result{history: history})
+}
+
+// FollowResult is Follow for the release as an operation left it. It needs no request.
+func (r *Release) FollowResult(ctx context.Context, result *Result) (*Live, error) {
+	history := result.history
 	if _, err := r.Client.API(ctx); err != nil {
 		return nil, err
 	}
-	op := &operation{Release: r, history: history}
+	op := &operation{Release: r, history: history, written: result.written}
+	op.secrets.Learn(r.Secrets...)
 	standing, objects, err := op.standing(ctx)
 	if err == nil {
 		err = standing.observe(ctx, objects)
@@ -38,7 +45,7 @@ func (r *Release) Follow(ctx context.Context, history *store.History) (*Live, er
 	}
 	// Only the objects are needed from here on, and a chart can be large.
 	current := history.Current()
-	op.history, standing.record = nil, nil
+	op.history, op.written, standing.record = nil, nil, nil
 	return &Live{View: standing.applier.View, Revision: current.Version, Settled: current.Good(), rollout: standing, objects: objects}, nil
 }
 
@@ -80,3 +87,6 @@ func (l *Live) Restore(ctx context.Context, steps []*apply.Step) error {
 	}
 	return l.rollout.secrets.Error(errors.Join(faults...))
 }
+
+// Mask hides the values of the revision's Secrets in a text.
+func (l *Live) Mask(text string) string { return l.rollout.secrets.Text(text) }

@@ -148,6 +148,9 @@ func sameHooks(a, b []*helmrelease.Hook) bool {
 
 // namespaces reads each Namespace at most once.
 func (op *operation) namespaces(ctx context.Context) func(string) *unstructured.Unstructured {
+	if op.Namespaces != nil {
+		return op.Namespaces
+	}
 	var read sync.Map
 	return func(name string) *unstructured.Unstructured {
 		once, _ := read.LoadOrStore(name, sync.OnceValue(func() *unstructured.Unstructured {

@@ -52,6 +52,10 @@ type Options struct {
 	Preempt <-chan struct{}
 	// Source and Controller go into the record; see store.Remarks.
 	Source, Controller string
+	// Secrets are masked along with the release's own.
+	Secrets []*unstructured.Unstructured
+	// Namespaces, if set, gives Namespaces from a cache.
+	Namespaces func(name string) *unstructured.Unstructured
 	// Admit, if set, may refuse to change a release with this history.
 	Admit func(context.Context, *store.History) error
 }
@@ -95,7 +99,7 @@ type operation struct {
 	secrets mask.Set
 	// lose ends the operation when its lock is lost.
 	lose context.CancelCauseFunc
-	// written holds the answers to the writes of a revision that is being rolled back.
+	// written holds the answers to the writes so far, which a view that is opened later may not have seen yet.
 	written []*unstructured.Unstructured
 
 	mutex    sync.Mutex
@@ -109,6 +113,7 @@ func (r *Release) operate(ctx context.Context, exclusive bool, do func(context.C
 		return nil, err
 	}
 	began, op := time.Now(), &operation{Release: r}
+	op.secrets.Learn(r.Secrets...)
 	for again := true; again; again = errors.Is(err, store.ErrTaken) && result == nil {
 		var attempt context.Context
 		attempt, op.lose = context.WithCancelCause(ctx)
@@ -121,6 +126,7 @@ func (r *Release) operate(ctx context.Context, exclusive bool, do func(context.C
 	defer op.mutex.Unlock()
 	if op.ended = true; result != nil {
 		result.Name, result.Namespace, result.Warnings = r.Name, r.Namespace, op.warnings
+		result.history, result.written = op.history, op.written
 		result.Seconds = cmp.Or(result.Seconds, seconds(began))
 		result.mask(&op.secrets)
 	}

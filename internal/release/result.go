@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/gate"
 	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/mask"
 	"landfall.dev/landfall/internal/preflight"
+	"landfall.dev/landfall/internal/store"
 	"landfall.dev/landfall/object"
 )
 
@@ -42,6 +45,12 @@ type Result struct {
 	NotUndone []string `json:"notUndone,omitempty"`
 	// Error is why the operation could not be finished.
 	Error string `json:"error,omitempty"`
+	// HookFailed is set if a hook is what did not pass.
+	HookFailed bool `json:"hookFailed,omitempty"`
+
+	// history and written are the release as the operation left it.
+	history *store.History
+	written []*unstructured.Unstructured
 }
 
 // Change is what was done to one object, or in a plan would be.

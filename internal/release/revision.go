@@ -80,6 +80,10 @@ func (r *rollout) prune(ctx context.Context) (leftovers []object.Key, err error)
 
 // succeed prunes while the revisions that list those objects still stand, and only then retires them.
 func (r *rollout) succeed(ctx context.Context, lock *store.Lock, description string) error {
+	return r.promote(ctx, lock.Entry, description, lock.Finish)
+}
+
+func (r *rollout) promote(ctx context.Context, promoted *store.Entry, description string, save func(context.Context) error) error {
 	leftovers, err := r.prune(ctx)
 	if err != nil {
 		r.warn(err.Error() + "; the next apply tries again")
@@ -87,14 +91,14 @@ func (r *rollout) succeed(ctx context.Context, lock *store.Lock, description str
 	r.record.Info.Status, r.record.Info.Description, r.record.Leftovers = common.StatusDeployed, description, leftovers
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.DefaultLease)
 	defer cancel()
-	if err := lock.Finish(ctx); err != nil {
+	if err := save(ctx); err != nil {
 		return err
 	}
 	surplus := r.surplus(ctx)
 	var tidying sync.WaitGroup
 	tidying.Go(func() { r.tidied(r.history.Remove(ctx, surplus)) })
 	for _, entry := range r.history.Entries {
-		if entry != lock.Entry && entry.Status == common.StatusDeployed && !slices.Contains(surplus, entry) {
+		if entry != promoted && entry.Status == common.StatusDeployed && !slices.Contains(surplus, entry) {
 			tidying.Go(func() { r.tidied(r.history.SetStatus(ctx, entry, common.StatusSuperseded, "")) })
 		}
 	}

@@ -97,9 +97,34 @@ func (op *operation) restoring(ctx context.Context, target *store.Entry) (*rollo
 	} else if err := r.observe(ctx, objects); err != nil {
 		return nil, err
 	}
-	// Watches that were open before may not have seen the failed revision's last writes.
-	for _, written := range op.written {
-		r.applier.View.Wrote(written)
-	}
 	return r, r.assess(ctx, objects)
+}
+
+// Resume finishes a revision that failed and stayed in place, now that its objects have healed.
+func (r *Release) Resume(ctx context.Context) (*Result, error) {
+	return r.operate(ctx, true, func(ctx context.Context, op *operation) (*Result, error) {
+		failed := op.history.Current()
+		if failed == nil {
+			return nil, op.notFound()
+		}
+		s, err := op.restoring(ctx, failed)
+		if err != nil {
+			return nil, err
+		}
+		if s.result.Revision, s.post = failed.Version, helmrelease.HookPostUpgrade; op.history.Healthy() == nil {
+			s.post = helmrelease.HookPostInstall
+		}
+		s.start()
+		err = op.locked(ctx, func() error {
+			if err := s.await(ctx, s.applier, nil); err != nil {
+				return err
+			} else if err := s.runHooks(ctx, s.post); err != nil {
+				return err
+			}
+			return s.promote(ctx, failed, "Healed after it had failed", func(ctx context.Context) error {
+				return op.history.SetStatus(ctx, failed, common.StatusDeployed, "")
+			})
+		})
+		return s.result, s.conclude(ctx, err)
+	})
 }

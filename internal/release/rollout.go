@@ -58,8 +58,13 @@ func (r *rollout) observe(ctx context.Context, objects []*apply.Object) (err err
 	}
 	declared := apply.Unstructured(objects)
 	r.secrets.Learn(declared...)
-	r.applier, err = r.follow(ctx, slices.Concat(declared, r.Checks))
-	return err
+	if r.applier, err = r.follow(ctx, slices.Concat(declared, r.Checks)); err != nil {
+		return err
+	}
+	for _, written := range r.written {
+		r.applier.View.Wrote(written)
+	}
+	return nil
 }
 
 func (r *rollout) assess(ctx context.Context, objects []*apply.Object) (err error) {
@@ -156,6 +161,11 @@ func (r *rollout) write(ctx context.Context, steps []*apply.Step) error {
 // conclude turns the end of the steps into an outcome.
 func (r *rollout) conclude(ctx context.Context, err error) error {
 	r.result.addSteps(r.allSteps())
+	for _, s := range r.steps {
+		if s.Result != nil {
+			r.written = append(r.written, s.Result)
+		}
+	}
 	for _, note := range r.applier.View.Notes() {
 		r.warn(note)
 	}

@@ -22,6 +22,9 @@ const helmVersion = "v4.3.2"
 
 // capabilitiesOf counts a chart's own CRDs as served, since they are applied first.
 func capabilitiesOf(ctx context.Context, client *kube.Client, definitions []manifest.Document) (*common.Capabilities, error) {
+	if client == nil {
+		return common.DefaultCapabilities, nil
+	}
 	version, err := client.Version(ctx)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,8 @@ type Target struct {
 	Name, Namespace string
 	Revision        int
 	Upgrade         bool
-	Client          *kube.Client
+	// Client may be nil for a chart that looks nothing up.
+	Client *kube.Client
 	// Config and Chart are those of the revision that is upgraded.
 	Config map[string]any
 	Chart  func() (*chart.Chart, error)
@@ -66,6 +67,9 @@ type Loaded struct {
 
 // Load does all the work that needs no cluster.
 func Load(ctx context.Context, input Input) (_ *Loaded, err error) {
+	if err := input.Content.Contained(); err != nil {
+		return nil, err
+	}
 	l := &Loaded{input: input}
 	has := func(name string) bool {
 		if input.Content.Dir == "" {

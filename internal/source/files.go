@@ -26,7 +26,9 @@ const (
 type fileSet struct {
 	files map[string][]byte
 	links map[string]string
-	size  int64
+	// escapes are the links that lead out. They matter only within the part that is meant.
+	escapes []string
+	size    int64
 }
 
 func newFileSet() *fileSet { return &fileSet{files: map[string][]byte{}, links: map[string]string{}} }
@@ -102,9 +104,12 @@ func (s *fileSet) content(revision, within string) (*Content, error) {
 	if !fs.ValidPath(within) {
 		return nil, fmt.Errorf("the path %q %w", within, manifest.ErrOutside)
 	}
-	names := slices.Sorted(maps.Keys(s.files))
+	var names []string
+	if len(s.links) > 0 || within == "." {
+		names = slices.Sorted(maps.Keys(s.files))
+	}
 	for name := range s.links {
-		if err := s.follow(name, names, within); err != nil {
+		if err := s.follow(name, names); err != nil {
 			return nil, err
 		}
 	}
@@ -117,19 +122,20 @@ func (s *fileSet) content(revision, within string) (*Content, error) {
 	}
 	for name := range s.files {
 		if _, found := Within(within, name); found {
-			return &Content{Revision: revision, Files: s.files, Path: within}, nil
+			return &Content{Revision: revision, Files: s.files, Path: within, escapes: s.escapes}, nil
 		}
 	}
 	return nil, fmt.Errorf("it has no file or folder %q", within)
 }
 
-func (s *fileSet) follow(link string, names []string, meant string) error {
+func (s *fileSet) follow(link string, names []string) error {
 	target := s.links[link]
 	for hops := 0; s.links[target] != "" && hops < 16; hops++ {
 		target = s.links[target]
 	}
-	if _, matters := Within(meant, link); !fs.ValidPath(target) && matters {
-		return fmt.Errorf("the symbolic link %q %w", link, manifest.ErrOutside)
+	if !fs.ValidPath(target) {
+		s.escapes = append(s.escapes, link)
+		return nil
 	}
 	first, _ := slices.BinarySearch(names, target)
 	for _, name := range names[first:] {
@@ -141,6 +147,21 @@ func (s *fileSet) follow(link string, names []string, meant string) error {
 				return err
 			}
 			s.files[copied] = s.files[name]
+		}
+	}
+	return nil
+}
+
+// At returns the content of one file or folder within c.
+func (c *Content) At(within string) (*Content, error) {
+	return (&fileSet{files: c.Files, escapes: c.escapes}).content(c.Revision, within)
+}
+
+// Contained returns an error if a symbolic link in the part that is meant leads out of the source.
+func (c *Content) Contained() error {
+	for _, link := range c.escapes {
+		if _, meant := Within(c.Path, link); meant {
+			return &manifest.Error{File: link, Err: fmt.Errorf("the symbolic link %w", manifest.ErrOutside)}
 		}
 	}
 	return nil

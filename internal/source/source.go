@@ -39,6 +39,8 @@ type Content struct {
 	// Files are by slash-separated path, and Path is the file or folder among them that is meant.
 	Files map[string][]byte
 	Path  string
+
+	escapes []string
 }
 
 // Single returns the content of one manifest.
@@ -76,6 +78,11 @@ func Redact(text string) string {
 	return urlQuery.ReplaceAllString(userInfo.ReplaceAllString(text, "://"), "$1")
 }
 
+// FetchError says why a remote source could not be had, with no credentials in it.
+type FetchError struct{ text string }
+
+func (e *FetchError) Error() string { return e.text }
+
 // Fetch returns a source's content. If known has the revision that is current, it is returned as it is.
 func (f Fetcher) Fetch(ctx context.Context, spec Spec, known *Content) (*Content, error) {
 	remote := f.remote(spec)
@@ -84,7 +91,7 @@ func (f Fetcher) Fetch(ctx context.Context, spec Spec, known *Content) (*Content
 	}
 	content, err := remote(ctx, spec, known)
 	if err != nil {
-		return nil, errors.New(Redact(fmt.Sprintf("fetch %s: %v", Redact(spec.Location), err)))
+		return nil, &FetchError{Redact(fmt.Sprintf("fetch %s: %v", Redact(spec.Location), err))}
 	}
 	return content, nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -38,10 +39,14 @@ func (h *History) AwaitChange(ctx context.Context, entry *Entry) {
 
 // AwaitRevision returns when the last revision is another or has another status, or ctx has ended.
 func (h *History) AwaitRevision(ctx context.Context) {
-	last := *h.Last()
-	h.await(ctx, kube.Selection{Labels: "owner=helm,name=" + h.Name}, func(found []*Entry) bool {
-		return len(found) == 0 || found[len(found)-1].Version != last.Version || found[len(found)-1].Status != last.Status
-	})
+	state := func(entries []*Entry) string {
+		if len(entries) == 0 {
+			return ""
+		}
+		return fmt.Sprint(entries[len(entries)-1].Version, entries[len(entries)-1].Status)
+	}
+	before := state(h.Entries)
+	h.await(ctx, kube.Selection{Labels: "owner=helm,name=" + h.Name}, func(found []*Entry) bool { return state(found) != before })
 }
 
 func (h *History) await(ctx context.Context, selection kube.Selection, changed func([]*Entry) bool) {

@@ -251,3 +251,8 @@ func (h *History) remove(ctx context.Context, entry *Entry) error {
 	}
 	return err
 }
+
+// Controlled reports whether the controller has made any of the revisions.
+func (h *History) Controlled() bool {
+	return h.newest(func(e *Entry) bool { return e.Controller != "" }) != nil
+}

@@ -1,0 +1,162 @@
+// Package controller runs the engine inside a cluster, for Releases, Monitors and ReleaseSets.
+//
+// Each resource has a goroutine of its own, which the work queue only wakes, so no wait holds up another resource.
+package controller
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clientscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	api "landfall.dev/landfall/api/v1alpha1"
+	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/source"
+	"landfall.dev/landfall/watch"
+)
+
+// Options are the operator's settings.
+type Options struct {
+	// Shard is the value of the shard label to serve. Without one, the resources that have no such label are served.
+	Shard string
+	// LeaderElection takes a Lease in Namespace.
+	LeaderElection bool
+	Namespace      string
+	// MetricsAddress and ProbeAddress are "0" to serve none.
+	MetricsAddress, ProbeAddress string
+	Profiling                    bool
+	AllowedSources               []netip.Prefix
+	CrossNamespace               bool
+	NotifyURL, NotifyFormat      string
+	// Lease is how long a release's lock outlives a controller that is killed.
+	Lease time.Duration
+	Log   logr.Logger
+}
+
+// linger bridges the moment between a deploy's view and the live one.
+const linger = 5 * time.Second
+
+// controller is what the goroutines of all resources share.
+type controller struct {
+	Options
+	client   *kube.Client
+	watcher  *watch.Watcher
+	cache    client.Reader
+	direct   client.Reader
+	guard    *source.Guard
+	rights   *rights
+	sources  *sources
+	notifier *notifier
+	metrics  *meters
+
+	releases *fleet[*api.Release]
+	monitors *fleet[*api.Monitor]
+	sets     *fleet[*api.ReleaseSet]
+}
+
+// Run serves until ctx ends, or the leadership is lost.
+func Run(ctx context.Context, cluster *rest.Config, options Options) (err error) {
+	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters()}
+	if c.client, err = kube.New(cluster); err != nil {
+		return err
+	} else if served, err := c.client.API(ctx); err != nil {
+		return err
+	} else if _, installed := served.Resource(api.GroupVersion.WithKind("Release")); !installed {
+		return errors.New("the cluster does not have Landfall's CRDs; landfall install --crds-only adds them")
+	}
+	m, err := c.newManager(cluster)
+	if err != nil {
+		return err
+	}
+	defer c.metrics.register()()
+	ctx, stop := context.WithCancel(ctx)
+	c.watcher, c.cache, c.direct = watch.On(c.client, watch.Options{ClusterWide: true, Linger: linger}), m.GetCache(), m.GetAPIReader()
+	c.sources, c.notifier = newSources(ctx, c), newNotifier(ctx, options)
+	c.releases = newFleet(ctx, c, "Release", func() *api.Release { return &api.Release{} }, runRelease)
+	c.monitors = newFleet(ctx, c, "Monitor", func() *api.Monitor { return &api.Monitor{} }, runMonitor)
+	c.sets = newFleet(ctx, c, "ReleaseSet", func() *api.ReleaseSet { return &api.ReleaseSet{} }, runSet)
+	c.rights = newRights(ctx, c.client, func(account string) {
+		c.releases.rightsChanged(account)
+		c.monitors.rightsChanged(account)
+		c.sets.rightsChanged(account)
+	})
+	// The Lease is given up only after every deploy has recorded its outcome and freed its lock.
+	drain := manager.RunnableFunc(func(leading context.Context) error {
+		<-leading.Done()
+		stop()
+		c.releases.wait()
+		return nil
+	})
+	defer stop()
+	if _, err := m.GetCache().GetInformer(ctx, metadataOf(schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})); err != nil {
+		return err
+	}
+	if err := errors.Join(c.releases.register(m), c.monitors.register(m), c.sets.register(m), c.watchMembers(ctx, m), c.rights.watch(m), m.Add(drain),
+		m.AddHealthzCheck("ping", healthz.Ping), m.AddReadyzCheck("ping", healthz.Ping)); err != nil {
+		return err
+	}
+	return m.Start(ctx)
+}
+
+func (c *controller) newManager(cluster *rest.Config) (manager.Manager, error) {
+	scheme := runtime.NewScheme()
+	text, lease := "!"+api.ShardLabel, "landfall"
+	if c.Shard != "" {
+		text, lease = api.ShardLabel+"="+c.Shard, "landfall-"+c.Shard
+	}
+	shard, err := labels.Parse(text)
+	if err := errors.Join(err, api.AddToScheme(scheme), clientscheme.AddToScheme(scheme)); err != nil {
+		return nil, fmt.Errorf("shard %q: %w", c.Shard, err)
+	}
+	cluster = rest.CopyConfig(cluster)
+	cluster.QPS = -1
+	metrics := server.Options{BindAddress: c.MetricsAddress}
+	if c.Profiling {
+		metrics.ExtraHandlers = profiles()
+	}
+	return manager.New(cluster, manager.Options{
+		Scheme: scheme, Logger: c.Log, Metrics: metrics, HealthProbeBindAddress: c.ProbeAddress,
+		LeaderElection: c.LeaderElection, LeaderElectionID: lease, LeaderElectionNamespace: c.Namespace, LeaderElectionReleaseOnCancel: true,
+		// These outlast a restart of the API server.
+		LeaseDuration: new(25 * time.Second), RenewDeadline: new(20 * time.Second), RetryPeriod: new(2 * time.Second),
+		Controller: config.Controller{SkipNameValidation: new(true)},
+		Cache: cache.Options{
+			DefaultTransform: cache.TransformStripManagedFields(), SyncPeriod: new(1000 * time.Hour),
+			ByObject: map[client.Object]cache.ByObject{&api.Release{}: {Label: shard}, &api.Monitor{}: {Label: shard}, &api.ReleaseSet{}: {Label: shard}},
+		},
+	})
+}
+
+func metadataOf(kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
+	partial := &metav1.PartialObjectMetadata{}
+	partial.SetGroupVersionKind(kind)
+	return partial
+}
+
+// namespace returns the labels and state of a Namespace from the cache, or nil.
+func (c *controller) namespace(ctx context.Context, name string) *unstructured.Unstructured {
+	partial := metadataOf(schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})
+	if c.cache.Get(ctx, client.ObjectKey{Name: name}, partial) != nil {
+		return nil
+	}
+	namespace := &unstructured.Unstructured{}
+	namespace.SetLabels(partial.Labels)
+	namespace.SetDeletionTimestamp(partial.DeletionTimestamp)
+	return namespace
+}

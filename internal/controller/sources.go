@@ -1,0 +1,153 @@
+package controller
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"landfall.dev/landfall/internal/source"
+)
+
+const (
+	defaultInterval = 5 * time.Minute
+	// maxFetches bounds the memory that downloads take.
+	maxFetches   = 8
+	fetchTimeout = 2 * time.Minute
+)
+
+// sources fetches each source once, for all the releases that give the same address and credentials.
+type sources struct {
+	ctx        context.Context
+	controller *controller
+	slots      chan struct{}
+	mutex      sync.Mutex
+	feeds      map[string]*feed
+}
+
+// feed is one source, asked as often as its most eager subscriber wants.
+type feed struct {
+	stop func()
+	ring chan struct{}
+	// The mutex of sources guards the rest.
+	subscribers map[*subscription]bool
+	content     *source.Content
+	err         error
+	// asked is when the fetch that gave the above began, and wanted is the latest time that someone needs it to be after.
+	asked, wanted time.Time
+}
+
+type subscription struct {
+	sources  *sources
+	feed     *feed
+	interval time.Duration
+	wake     func()
+}
+
+func newSources(ctx context.Context, c *controller) *sources {
+	return &sources{ctx: ctx, controller: c, slots: make(chan struct{}, maxFetches), feeds: map[string]*feed{}}
+}
+
+// subscribe follows a whole repository or artifact until ctx ends.
+func (s *sources) subscribe(ctx context.Context, fetcher source.Fetcher, spec source.Spec, interval time.Duration, wake func()) *subscription {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	key := digest(spec, fetcher.Credentials, fetcher.PlainHTTP)
+	f := s.feeds[key]
+	if f == nil {
+		polling, stop := context.WithCancel(s.ctx)
+		f = &feed{stop: stop, ring: make(chan struct{}, 1), subscribers: map[*subscription]bool{}}
+		s.feeds[key] = f
+		go s.poll(polling, f, fetcher, spec)
+	}
+	subscribed := &subscription{sources: s, feed: f, interval: max(interval, time.Second), wake: wake}
+	f.subscribers[subscribed] = true
+	f.nudge()
+	context.AfterFunc(ctx, func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		if delete(f.subscribers, subscribed); len(f.subscribers) == 0 {
+			f.stop()
+			delete(s.feeds, key)
+		}
+	})
+	return subscribed
+}
+
+func (f *feed) nudge() {
+	select {
+	case f.ring <- struct{}{}:
+	default:
+	}
+}
+
+// latest returns the source as it was at some time after since. Both results are nil until that is known.
+func (s *subscription) latest(since time.Time) (*source.Content, error) {
+	s.sources.mutex.Lock()
+	defer s.sources.mutex.Unlock()
+	if f := s.feed; !f.asked.After(since) {
+		if since.After(f.wanted) {
+			f.wanted = since
+			f.nudge()
+		}
+		return nil, nil
+	} else if f.err != nil {
+		return nil, f.err
+	}
+	return s.feed.content, nil
+}
+
+func (s *sources) poll(ctx context.Context, f *feed, fetcher source.Fetcher, spec source.Spec) {
+	var content *source.Content
+	for failures := 0; s.awaitTurn(ctx, f, failures); {
+		asked := time.Now()
+		inTime, cancel := context.WithTimeout(ctx, fetchTimeout)
+		fetched, err := fetcher.Fetch(inTime, spec, content)
+		cancel()
+		<-s.slots
+		s.controller.metrics.fetched(err)
+		if failures++; err == nil {
+			failures = 0
+		}
+		s.mutex.Lock()
+		news := err != nil || f.err != nil || fetched != content || f.wanted.After(f.asked)
+		if f.asked, f.err = asked, err; err == nil {
+			content, f.content = fetched, fetched
+		}
+		for subscribed := range f.subscribers {
+			if news {
+				subscribed.wake()
+			}
+		}
+		s.mutex.Unlock()
+	}
+}
+
+// awaitTurn takes a slot once the source is due.
+func (s *sources) awaitTurn(ctx context.Context, f *feed, failures int) bool {
+	for {
+		s.mutex.Lock()
+		pause := 24 * time.Hour
+		if failures > 0 {
+			pause = time.Second << min(failures-1, 8)
+		}
+		for subscribed := range f.subscribers {
+			pause = min(pause, subscribed.interval)
+		}
+		var free chan struct{}
+		var due <-chan time.Time
+		if remaining := time.Until(f.asked.Add(pause)); remaining <= 0 || f.wanted.After(f.asked) {
+			free = s.slots
+		} else {
+			due = time.After(remaining)
+		}
+		s.mutex.Unlock()
+		select {
+		case free <- struct{}{}:
+			return true
+		case <-due:
+		case <-f.ring:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
