@@ -40,6 +40,7 @@ func jobOutcome(s subject) (Result, bool) {
 
 func completions(s subject) string {
 	succeeded := s.status.At("succeeded").Int()
+	succeeded += int64(len(s.status.At("uncountedTerminatedPods", "succeeded").List()))
 	return fmt.Sprintf("%d of %s", succeeded, counted(s.spec.At("completions").IntOr(max(succeeded, 1)), "completion"))
 }
 

@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"errors"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -17,6 +19,9 @@ func syntaxError(p piece, err error) *Error {
 		line, _ = strconv.Atoi(number)
 		message = cause
 	}
+	if len(p.text) < maxSearched {
+		line = firstLineWith(p.text, message, line)
+	}
 	if rest, found := strings.CutPrefix(message, "unknown anchor '"); found {
 		// The name may be a password that starts with a star.
 		before, _, _ := strings.Cut(p.text, "*"+strings.TrimSuffix(rest, "' referenced"))
@@ -27,6 +32,19 @@ func syntaxError(p piece, err error) *Error {
 		return &Error{Line: p.line + line - 1, Err: tooDeep()}
 	}
 	return &Error{Line: p.line + line - 1, Err: errors.New("invalid YAML: " + message)}
+}
+
+// maxSearched bounds the text in which a fault's line is searched for.
+const maxSearched = 1 << 20
+
+// firstLineWith finds the line with which a fault appears. The library gives the one where the enclosing block began.
+func firstLineWith(text, message string, from int) int {
+	lines := slices.Collect(strings.Lines(text))
+	from = min(max(from, 1), len(lines))
+	return min(len(lines), from+sort.Search(len(lines)-from+1, func(more int) bool {
+		err := yaml.Unmarshal([]byte(strings.Join(lines[:from+more], "")), &yaml.Node{})
+		return err != nil && strings.HasSuffix(err.Error(), message)
+	}))
 }
 
 // Explain gives the line and cause for a file that another library could not read as a map.

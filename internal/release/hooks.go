@@ -38,7 +38,11 @@ func (r *rollout) hooksFor(event helmrelease.HookEvent) (steps []hookStep, err e
 		return cmp.Or(cmp.Compare(a.Weight, b.Weight), cmp.Compare(a.Name, b.Name))
 	})
 	for _, hook := range hooks {
-		objects, err := r.hookObjects(r.resolver, hook)
+		located := *hook
+		if r.shown != nil {
+			located.Path = r.shown(hook.Path)
+		}
+		objects, err := r.hookObjects(r.resolver, &located)
 		if err != nil {
 			return nil, err
 		}

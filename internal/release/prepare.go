@@ -89,6 +89,7 @@ func (op *operation) render(ctx context.Context, loaded *render.Loaded, target r
 	record := &store.Record{Hooks: rendered.Hooks, Remarks: store.Remarks{Source: op.Source, Controller: op.Controller}}
 	record.Info.Notes = rendered.Notes
 	p := &proposal{rollout: op.newRollout(record), rendered: rendered}
+	p.shown = rendered.Shown
 	if p.pre, p.post = helmrelease.HookPreInstall, helmrelease.HookPostInstall; healthy != nil {
 		p.pre, p.post = helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade
 	}

@@ -39,6 +39,7 @@ type rollout struct {
 	// documents says where each object was written.
 	documents map[object.Key]manifest.Document
 	sources   *manifest.Index
+	shown     func(hookPath string) string
 	// replaced holds the pods that were deleted to free a StatefulSet.
 	replaced map[string]bool
 }

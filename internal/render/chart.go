@@ -37,7 +37,7 @@ func (l *Loaded) renderChart(ctx context.Context, target Target) (*Result, error
 	} else if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("chart %s is a library, and cannot be installed", loaded.Name())
 	}
-	result := &Result{Chart: loaded}
+	result := &Result{Chart: loaded, Shown: l.shown}
 	if result.Config, err = l.config(loaded, target); err != nil {
 		return nil, err
 	}

@@ -52,6 +52,8 @@ type Result struct {
 	CRDs      []manifest.Document
 	Hooks     []*helmrelease.Hook
 	Notes     string
+	// Shown turns the path of a hook into the one that the user knows.
+	Shown func(string) string
 	// Situational is set if the output may depend on the revision's number, or on its being an upgrade.
 	Situational bool
 }

@@ -31,7 +31,7 @@ func splitGit(spec Spec) Spec {
 	location, query, _ := strings.Cut(strings.TrimPrefix(spec.Location, "git+"), "?")
 	parameters, _ := url.ParseQuery(query)
 	spec.Version = cmp.Or(spec.Version, parameters.Get("ref"))
-	if at := strings.LastIndex(location, "//"); at > 0 && location[at-1] != ':' {
+	if at := strings.LastIndex(location, "//"); at > 0 && at > strings.Index(location, "://")+2 {
 		location, spec.Path = location[:at], cmp.Or(spec.Path, location[at+2:])
 	}
 	spec.Location = location

@@ -1,0 +1,3 @@
+# No registry has this tag.
+image: nginx:missing
+greeting: Welcome back

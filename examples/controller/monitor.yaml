@@ -1,0 +1,7 @@
+apiVersion: landfall.dev/v1alpha1
+kind: Monitor
+metadata:
+  name: greeter
+spec:
+  serviceAccountName: deployer
+  helmRelease: greeter

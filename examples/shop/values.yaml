@@ -1,0 +1,3 @@
+image: nginx:1.27
+replicas: 3
+greeting: Welcome

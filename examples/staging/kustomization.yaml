@@ -1,0 +1,6 @@
+namePrefix: staging-
+resources:
+  - worker.yaml
+configMapGenerator:
+  - name: worker
+    literals: [QUEUE=orders]

@@ -1,0 +1,127 @@
+package render_test
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"landfall.dev/landfall/internal/render"
+	"landfall.dev/landfall/internal/source"
+)
+
+func files(pairs ...string) *source.Content {
+	content := &source.Content{Path: "app", Files: map[string][]byte{}}
+	for pair := range slices.Chunk(pairs, 2) {
+		content.Files[pair[0]] = []byte(pair[1])
+	}
+	return content
+}
+
+// expect takes words of the manifest, or of the error.
+func expect(t *testing.T, input render.Input, target render.Target, wanted ...string) {
+	t.Helper()
+	var result *render.Result
+	loaded, err := render.Load(t.Context(), input)
+	if target.Name = "shop"; err == nil {
+		result, err = loaded.Render(t.Context(), target)
+	}
+	got := ""
+	if err != nil {
+		got = "error: " + err.Error()
+	} else {
+		got = result.Manifest + result.Notes
+	}
+	for _, want := range wanted {
+		if absent, negated := strings.CutPrefix(want, "!"); strings.Contains(got, absent) == negated {
+			t.Errorf("want %q, got %s", want, got)
+		}
+	}
+}
+
+const (
+	metadata = "apiVersion: v2\nname: app\nversion: 1.0.0\n"
+	shown    = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: {{ .Chart.Name }}}\ndata: {all: '{{ .Values.a }} {{ .Values.b }} {{ .Values.c }}'}\n"
+	pod      = "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {containers: [{name: a, image: 'app:1', args: ['${MODE}']}]}\n"
+)
+
+func TestValuesOfTheRevisionBefore(t *testing.T) {
+	content := files("app/Chart.yaml", metadata, "app/values.yaml", "{a: default, b: default, c: new-default}", "app/templates/a.yaml", shown)
+	target := render.Target{Upgrade: true, Config: map[string]any{"a": "old"}, Chart: func() (*chart.Chart, error) {
+		return &chart.Chart{Metadata: &chart.Metadata{Name: "app"}, Values: map[string]any{"c": "old-default"}}, nil
+	}}
+	given := map[string]any{"b": "given"}
+	expect(t, render.Input{Content: content}, target, "old default new-default")
+	expect(t, render.Input{Content: content, Values: given}, target, "default given new-default")
+	expect(t, render.Input{Content: content, Reuse: render.ResetValues}, target, "default default new-default")
+	expect(t, render.Input{Content: content, Values: given, Reuse: render.ReuseValues}, target, "old given old-default")
+	expect(t, render.Input{Content: content, Values: given, Reuse: render.ResetThenReuseValues}, target, "old given new-default")
+}
+
+func TestDependenciesSchemasAndNotes(t *testing.T) {
+	content := files(
+		"app/Chart.yaml", metadata+"dependencies: [{name: db, version: 1.x, repository: 'file://../db', condition: db.enabled}]\n", "app/templates/a.yaml", shown,
+		"app/templates/NOTES.txt", "Welcome to {{ .Release.Name }}", "app/values.schema.json", `{"properties": {"a": {"type": "string", "pattern": "^[a-z]+$"}}}`,
+		"app/.helmignore", "drafts/\n", "app/templates/drafts/x.yaml", "{{ fail \"ignored\" }}",
+		"db/Chart.yaml", strings.Replace(metadata, "app", "db", 1), "db/templates/a.yaml", shown)
+	expect(t, render.Input{Content: content, Values: map[string]any{"db": map[string]any{"a": "below"}}}, render.Target{}, "app/charts/db/templates/a.yaml", "below", "Welcome to shop")
+	expect(t, render.Input{Content: content, Values: map[string]any{"db": map[string]any{"enabled": false}}}, render.Target{}, "!charts/db", "!error")
+	expect(t, render.Input{Content: content, Values: map[string]any{"a": "Hunter2"}}, render.Target{}, "error", "/a", "!Hunter2")
+}
+
+func TestValueFlags(t *testing.T) {
+	dir := t.TempDir()
+	name := filepath.Join(dir, "my values.yaml")
+	_ = os.WriteFile(name, []byte("\xff\xfea\x00:\x00 \x00f\x00\r\x00\n\x00b\x00:\x00 \x00f\x00\r\x00\n\x00"), 0o600)
+	got, err := render.ValueFlags{Files: []string{name}, Set: []string{"b=1,c[0]=x"}, Strings: []string{"d=2"}, JSON: []string{`e={"f":true}`}, Literals: []string{"g=a,b"}}.Merge(t.Context(), nil)
+	if diff := cmp.Diff(map[string]any{"a": "f", "b": int64(1), "c": []any{"x"}, "d": "2", "e": map[string]any{"f": true}, "g": "a,b"}, got); diff != "" {
+		t.Error(err, diff)
+	}
+	if _, err := (render.ValueFlags{Set: []string{"password=a,hunter2"}}).Merge(t.Context(), nil); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := render.ParseValues("v.yaml", []byte("a: 1\n\tb: 2\n")); err == nil || !strings.Contains(err.Error(), "v.yaml:2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestKustomizeAndTransforms(t *testing.T) {
+	content := files("app/kustomization.yaml", "\ufeffresources: [../base]\r\nnamePrefix: x-\r\n", "base/kustomization.yaml", "resources: [p.yaml]", "base/p.yaml", pod)
+	expect(t, render.Input{Content: content}, render.Target{}, "name: x-p", "${MODE}")
+	transform := render.Transform{Variables: map[string]string{"MODE": "a: b"}, Images: []types.Image{{Name: "app", NewTag: "2"}},
+		Patches: []types.Patch{{Patch: "apiVersion: v1\nkind: Pod\nmetadata: {name: x-p, labels: {patched: here}}"}}}
+	expect(t, render.Input{Content: content, Transform: transform}, render.Target{}, "app:2", `"a: b"`, "patched: here")
+	expect(t, render.Input{Content: content, Transform: render.Transform{Variables: map[string]string{}}}, render.Target{}, "error", "MODE")
+}
+
+// The hosts cannot exist and the guard's lookup is a fake, so nothing is sent.
+func TestAConfinedSourceLoadsNothingElse(t *testing.T) {
+	guard := &source.Guard{
+		Lookup: func(context.Context, string, string) ([]netip.Addr, error) { return nil, errors.New("fake lookup") },
+		Dial:   func(context.Context, string, string) (net.Conn, error) { return nil, errors.New("fake dialer") },
+	}
+	confined := func(pairs ...string) render.Input {
+		return render.Input{Content: files(pairs...), Fetcher: source.Fetcher{Guard: guard}}
+	}
+	for _, recipe := range []string{
+		"resources: ['https://a.invalid/b']", "components: ['git@a.invalid:b/c']", "patches: [{path: 'http://a.invalid/p'}]", "configMapGenerator: [{name: a, files: ['k=http://a.invalid/f']}]",
+		`transformers: ["apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: a}\npath: http://a.invalid/p"]`,
+	} {
+		expect(t, confined("app/kustomization.yaml", recipe), render.Target{}, "is remote")
+	}
+	expect(t, confined("app/kustomization.yaml", "configMapGenerator: [{name: a, literals: ['url=https://a.invalid']}]"), render.Target{}, "!error")
+	outside := filepath.Join(t.TempDir(), "p.yaml")
+	_ = os.WriteFile(outside, []byte(pod), 0o600)
+	expect(t, confined("app/kustomization.yaml", "resources: ['"+outside+"']"), render.Target{}, "error")
+	expect(t, confined("app/Chart.yaml", metadata, "app/values.schema.json", `{"$ref": "file://`+outside+`"}`), render.Target{}, "does not load")
+	expect(t, confined("app/Chart.yaml", metadata+"dependencies: [{name: db, repository: 'file://"+filepath.Dir(outside)+"'}]"), render.Target{}, "Chart.yaml file is missing")
+}
