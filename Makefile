@@ -1,16 +1,25 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -s -w -X landfall.dev/landfall/internal/cli.version=$(VERSION)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+CONCURRENT := ./watch ./internal/release ./internal/controller ./internal/ui
+GENERATOR := sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 
-.PHONY: build sandbox test lint
+.PHONY: build sandbox demo test lint generate bench dist
 
 build:
-	go build -o bin/landfall ./cmd/landfall
+	go build -ldflags '$(LDFLAGS)' -o bin/landfall ./cmd/landfall
 
 sandbox:
 	@test -x bin/sandbox || echo "Building the sandbox, a real Kubernetes control plane. The first build takes minutes."
 	@$(MAKE) --no-print-directory -s -C sandbox
 
+demo: sandbox build
+	@PATH="$(CURDIR)/bin:$$PATH" bin/sandbox run -- examples/demo.sh
+
+# Each package starts a sandbox of its own, and its tests mostly wait.
 test: sandbox
-	go test ./...
+	go test -p 2 -parallel 8 -timeout 20m $$(go list ./... | grep -vxF "$$(go list $(CONCURRENT))")
+	go test -race -p 1 -parallel 8 -timeout 20m $(CONCURRENT)
 	$(MAKE) -C sandbox test
 
 lint:
@@ -19,3 +28,14 @@ lint:
 	cd sandbox && go vet ./...
 	golangci-lint run
 	cd sandbox && golangci-lint run
+	cd internal/ui && npx tsc
+
+generate:
+	go run $(GENERATOR) object crd paths=./api/... output:crd:dir=deploy/chart/crds
+	LANDFALL_TEST_KUBECONFIG=none go test ./internal/cli -run Reference -update
+
+bench: sandbox build
+	go run ./bench $(BENCH)
+
+dist:
+	@VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' deploy/dist.sh $(PLATFORMS)

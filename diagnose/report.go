@@ -4,6 +4,7 @@ package diagnose
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -96,6 +97,10 @@ func (r *Report) conclude() {
 		return
 	}
 	worst := r.Causes[0]
+	if r.Reason == health.ReasonNotObserved && r.Pods != nil && r.Pods.New > 0 {
+		// The pods are ahead of their owner's status.
+		r.Message = fmt.Sprintf("%d of %d new pods ready", r.Pods.NewReady, r.Pods.New)
+	}
 	switch {
 	case worst.Reason == ReasonAwaitsConsumer:
 		r.Reason, r.Advisory = worst.Reason, true

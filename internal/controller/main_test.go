@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
 	runtimelog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"landfall.dev/landfall/internal/cli"
@@ -24,6 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	runtimelog.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
 	os.Exit(tc.Main(m))
 }
 

@@ -169,7 +169,7 @@ func TestSourcesAndValues(t *testing.T) {
 	served := chartServer(t, tc.ConfigMap("{{ .Release.Name }}", "{{ .Values.a }} {{ .Values.b }}"))
 	spec := "source: {chart: {repository: '" + served.URL + "', name: demo}}, interval: 1s, values: {b: inline}, valuesFrom: [{kind: ConfigMap, name: given, key: value, targetPath: a}]"
 	r.put("Release", "app", spec)
-	r.put("Release", "twin", spec+", deletionPolicy: Orphan, patches: [{target: {kind: ConfigMap}, patch: '[{op: add, path: /data/patched, value: here}]'}]")
+	r.put("Release", "twin", spec+", deletionPolicy: Orphan, patches: [{target: {kind: ConfigMap}, patch: '- {op: add, path: /data/patched, value: here}'}]")
 	r.awaitCondition("release/app", "Ready", "ConfigMap/given: does not exist")
 	for _, value := range []string{"one", "two"} {
 		r.Put(tc.ConfigMap("given", value))

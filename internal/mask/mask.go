@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ type Set struct {
 }
 
 // Learn adds the values of the Secrets among objs. A value that is also the name
-// of one of objs, or of its image, is no secret: "postgres" is a common user name.
+// of one of objs, or a plain word in a name or image, is no secret: "postgres" is a common user name.
 func (s *Set) Learn(objs ...*unstructured.Unstructured) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -90,7 +91,9 @@ func replacerFor(objs []*unstructured.Unstructured) *strings.Replacer {
 	}
 	for _, obj := range objs {
 		for _, word := range publicWords(obj) {
-			delete(secret, word)
+			if word == obj.GetName() || plainWord.MatchString(word) {
+				delete(secret, word)
+			}
 		}
 	}
 	var pairs []string
@@ -99,6 +102,8 @@ func replacerFor(objs []*unstructured.Unstructured) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+var plainWord = regexp.MustCompile(`^[a-z]{1,15}$`)
 
 func publicWords(obj *unstructured.Unstructured) []string {
 	if obj == nil {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/health"
@@ -125,7 +126,9 @@ func (t *tree) cause(indent string, report *diagnose.Report, cause diagnose.Caus
 	return lines
 }
 
-func unlikeCommand(text string) string { return strings.TrimLeft(Clean(text), ": ") }
+func unlikeCommand(text string) string {
+	return strings.TrimLeftFunc(Clean(text), func(r rune) bool { return r == ':' || unicode.IsSpace(r) })
+}
 
 func notable(report *diagnose.Report) bool {
 	return report.Status != health.Healthy || len(report.Causes) > 0

@@ -25,7 +25,10 @@ func Proxy(cluster *rest.Config, intercept Interceptor) (config *rest.Config, st
 	if forward.Transport, err = rest.TransportFor(cluster); err != nil {
 		return nil, nil, err
 	}
-	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { intercept(w, r, forward) }))
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.Header.Del("Authorization")
+		intercept(w, r, forward)
+	}))
 	server.EnableHTTP2, server.Config.ErrorLog = true, quiet
 	server.StartTLS()
 	stop = func() {

@@ -193,7 +193,7 @@ func (t *tile) row() row {
 			r.Status = health.Progressing
 		}
 	case strings.HasPrefix(t.last.Description, "Rollback to"):
-		r.Remark = t.last.Description
+		r.Remark = strings.Replace(t.last.Description, "Rollback to", "Rolled back to revision", 1)
 	}
 	if w := t.wanted; w != nil {
 		if r.Manager = "controller"; !w.ready && w.cause != r.Cause {

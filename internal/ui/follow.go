@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"helm.sh/helm/v4/pkg/release/common"
@@ -105,6 +106,9 @@ func (s *shelf) refresh(ctx context.Context, which id) {
 
 func (b *board) followRelease(ctx context.Context, which id, history *store.History) {
 	last, manager := release.Describe([]*store.Entry{history.Last()})[0], "helm"
+	if failed := history.Find(last.Revision - 1); failed != nil && failed.Status == common.StatusFailed && last.Status == "deployed" && strings.HasPrefix(last.Description, "Rollback to") {
+		last.Description += fmt.Sprintf(", because revision %d failed: %s", failed.Version, release.Describe([]*store.Entry{failed})[0].Description)
+	}
 	if history.Last().Judged() {
 		manager = "landfall"
 	}
