@@ -126,6 +126,10 @@ func (b *bench) scale() {
 	time.Sleep(5 * time.Second)
 	versus("1 app beside 5,000 pods", one(func() string { return crowded }), "", sample{})
 	b.besideKubectl("`status -A`, 5,000 pods", "landfall status -A", "kubectl get all -A -o json")
+}
+
+func (b *bench) growth() {
+	heading("Growth", versusColumns)
 	for _, count := range []int{250, 2500} {
 		in, namespace := b.write(b.apps(count, 0, "v1")), b.namespace()
 		versus(fmt.Sprintf("%d objects, install", 4*count), b.measure("landfall apply app %s -n %s", in.file, namespace), "", sample{})

@@ -66,7 +66,7 @@ func (v *View) Await(ctx context.Context, wait Wait) (Verdict, error) {
 			return verdict, nil
 		}
 		// Resting in proportion keeps a large release from being judged anew for every event.
-		kube.Sleep(ctx, min(4*time.Since(began), 50*time.Millisecond))
+		kube.Sleep(ctx, min(10*time.Since(began), 30*time.Millisecond+time.Duration(len(reports))*50*time.Microsecond))
 		if err := v.wait(ctx, v.changed, time.After(verdict.Wake.Sub(v.client.Now()))); err != nil {
 			return verdict, err
 		}

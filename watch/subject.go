@@ -76,6 +76,16 @@ func (s *subject) notify(obj *unstructured.Unstructured, deleted bool) {
 	s.view.signal()
 }
 
+// listenEarly hears of a Job's end even if its TTL removes it before the first examination.
+func (s *subject) listenEarly() {
+	if s.key.GroupKind() != object.Job {
+		return
+	}
+	r := &reading{view: s.view, listener: s, read: map[subscription]bool{}}
+	r.Get(s.key)
+	s.keepOnly(r.read)
+}
+
 // keepOnly ends the subscriptions that the last examination did not renew.
 func (s *subject) keepOnly(renewed map[subscription]bool) {
 	for _, old := range s.subscriptions {
@@ -135,10 +145,14 @@ func (s *subject) examine(r *reading, now time.Time) diagnose.Report {
 // current returns the object, as no older than the caller's own write.
 func (s *subject) current(r *reading, resource kube.Resource) (*unstructured.Unstructured, state) {
 	obj, state := r.get(resource, s.key, s.source)
-	if w := s.written.Load(); w != nil && (state.version < versionOf(w.obj) || !resource.Watchable) {
+	if w := s.written.Load(); w != nil && w.obj.GetKind() != "" && (state.version < versionOf(w.obj) || !resource.Watchable) {
 		if obj == nil || versionOf(obj) < versionOf(w.obj) {
 			return w.obj, state
 		}
+	} else if w != nil && w.obj.GetKind() != "" {
+		// The watch has caught up, so only this much of the answer still matters.
+		metadata := map[string]any{"uid": string(w.obj.GetUID()), "resourceVersion": w.obj.GetResourceVersion()}
+		s.written.CompareAndSwap(w, &write{obj: &unstructured.Unstructured{Object: map[string]any{"metadata": metadata, "status": w.obj.Object["status"]}}, at: w.at})
 	}
 	return obj, state
 }

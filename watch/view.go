@@ -79,6 +79,9 @@ func (w *Watcher) Watch(ctx context.Context, request Request) (*View, error) {
 	}
 	v.requested = maps.Clone(v.byKey)
 	v.openAhead()
+	for _, s := range v.subjects {
+		s.listenEarly()
+	}
 	for _, q := range request.Queries {
 		v.queries = append(v.queries, v.openQuery(q)...)
 	}

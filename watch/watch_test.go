@@ -71,10 +71,10 @@ func TestAJobThatItsTTLRemovedKeepsTheOutcomeThatWasSeen(t *testing.T) {
 			s := newSpace(t)
 			job := strings.Replace(tc.Job("once", exit, ""), "backoffLimit: 0", "backoffLimit: 0\n  ttlSecondsAfterFinished: 0", 1)
 			view := follow(s, tc.Config(t), job)
-			becomes(t, view, health.Unknown, watch.ReasonExpired)
 			s.Put(job)
 			s.Await("job/once", "kind", "")
 			becomes(t, view, want, "")
+			becomes(t, follow(s, tc.Config(t), job), health.Unknown, watch.ReasonExpired)
 		})
 	}
 }

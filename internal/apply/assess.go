@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -134,7 +132,7 @@ func (a *Applier) assess(ctx context.Context, s *Step, scalers *autoscalers) err
 		expired := s.Key.GroupKind() == object.Job && field.Of(s.Body).At("spec", "ttlSecondsAfterFinished").Exists()
 		if s.Action = Create; s.Same && expired && !a.RerunJobs {
 			s.Action = Unchanged
-		} else if s.Same {
+		} else if s.Same && !expired {
 			s.Action = Restore
 		}
 		return nil
@@ -168,47 +166,6 @@ func (a *Applier) assess(ctx context.Context, s *Step, scalers *autoscalers) err
 	return err
 }
 
-// without returns a copy that lacks one field of a map.
-func without(value any, steps []string) any {
-	if items, isList := value.([]any); isList && len(steps) > 1 {
-		items, at := slices.Clone(items), field.From(steps[0]).Int()
-		items[at] = without(items[at], steps[1:])
-		return items
-	} else if fields, isMap := value.(map[string]any); isMap && len(steps) > 1 {
-		return with(fields, without(fields[steps[0]], steps[1:]), steps[:1])
-	} else if isMap {
-		return with(fields, nil, steps)
-	}
-	return value
-}
-
-// assessDefinition decides on a CRD of a chart's crds/, which no record holds.
-func (a *Applier) assessDefinition(ctx context.Context, s *Step) error {
-	s.Action = Unchanged
-	versions, live := field.Of(s.Body).At("spec", "versions"), field.Of(s.Live)
-	if owner := OwnerOf(s.Live); owner.Name != "" && owner != a.Owner {
-		a.Warn(fmt.Sprintf("%s belongs to release %s, and is left as it is", s.Key, owner.Name))
-		return nil
-	}
-	for _, stored := range live.At("status", "storedVersions").Texts() {
-		if !versions.Find("name", stored).Exists() {
-			a.Warn(fmt.Sprintf("%s is not upgraded: objects are stored as %s, which the chart's CRD drops", s.Key, stored))
-			return nil
-		}
-	}
-	if covers(s.Live.Object, s.Body.Object) && reflect.DeepEqual(versions.Raw(), live.At("spec", "versions").Raw()) {
-		return nil
-	}
-	// Only the server knows whether the difference is more than spelling.
-	would, err := a.send(ctx, s, true)
-	if kube.Denied(err) {
-		a.Warn(fmt.Sprintf("%s is not upgraded: %v", s.Key, err))
-	} else if err != nil || would.GetGeneration() != s.Live.GetGeneration() || !covers(live.At("metadata").Raw(), field.Of(s.Body).At("metadata").Raw()) {
-		s.Action = Update
-	}
-	return ctx.Err()
-}
-
 // Foreseen returns the object as it would be after a dry run of the step.
 func (s *Step) Foreseen() *unstructured.Unstructured {
 	switch {
@@ -221,24 +178,4 @@ func (s *Step) Foreseen() *unstructured.Unstructured {
 		return With(s.Result, *s.handOver, "spec", "replicas")
 	}
 	return s.Result
-}
-
-func overlay(live, wanted any) any {
-	if fields, isMap := wanted.(map[string]any); isMap {
-		merged := map[string]any{}
-		maps.Copy(merged, field.From(live).Map())
-		for name, value := range fields {
-			merged[name] = overlay(merged[name], value)
-		}
-		return merged
-	}
-	items, _ := wanted.([]any)
-	if old, _ := live.([]any); len(items) > 0 && len(items) == len(old) {
-		items = slices.Clone(items)
-		for i := range items {
-			items[i] = overlay(old[i], items[i])
-		}
-		return items
-	}
-	return wanted
 }

@@ -171,26 +171,6 @@ func (o *Object) foldStringData() error {
 	return nil
 }
 
-// With returns obj with one field set, or for nil removed. It copies only the maps on the way there.
-func With(obj *unstructured.Unstructured, value any, path ...string) *unstructured.Unstructured {
-	return &unstructured.Unstructured{Object: with(obj.Object, value, path)}
-}
-
-func with(fields map[string]any, value any, path []string) map[string]any {
-	copied := make(map[string]any, len(fields)+1)
-	maps.Copy(copied, fields)
-	inner, _ := fields[path[0]].(map[string]any)
-	switch {
-	case len(path) > 1 && (value != nil || inner != nil):
-		copied[path[0]] = with(inner, value, path[1:])
-	case value != nil:
-		copied[path[0]] = value
-	case len(path) == 1:
-		delete(copied, path[0])
-	}
-	return copied
-}
-
 // Unstructured returns the objects as they are sent.
 func Unstructured(objects []*Object) []*unstructured.Unstructured {
 	all := make([]*unstructured.Unstructured, len(objects))

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,11 @@ func Main() int {
 	klog.SetLogger(logr.Discard())
 	// A reader that has gone must not stop a deploy half-way.
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		ending = append(ending, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), ending...)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	return Run(ctx, os.Args, Streams{os.Stdin, os.Stdout, os.Stderr})
@@ -120,8 +125,9 @@ Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided
 				return err
 			}
 			a.started = true
-			if os.Getenv("GOGC") == "" && command.Name() != "controller" && command.Name() != "ui" {
-				debug.SetGCPercent(200)
+			if os.Getenv("GOGC") == "" {
+				// A command is over soon, so time matters more than memory; for the two that stay it is the other way round.
+				debug.SetGCPercent(cmp.Or(map[string]int{"controller": 40, "ui": 100}[command.Name()], 200))
 			}
 			return nil
 		},

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -64,6 +65,9 @@ type controller struct {
 	sources  *sources
 	notifier *notifier
 	metrics  *meters
+	// starting bounds the deploys that render and write at once, and deploying counts those under way.
+	starting  chan struct{}
+	deploying atomic.Int64
 
 	releases *fleet[*api.Release]
 	monitors *fleet[*api.Monitor]
@@ -72,7 +76,7 @@ type controller struct {
 
 // Run serves until ctx ends, or the leadership is lost.
 func Run(ctx context.Context, cluster *rest.Config, options Options) (err error) {
-	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters()}
+	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters(), starting: make(chan struct{}, maxStarting)}
 	if c.client, err = kube.New(cluster); err != nil {
 		return err
 	} else if served, err := c.client.API(ctx); err != nil {

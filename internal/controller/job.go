@@ -15,6 +15,13 @@ import (
 	"landfall.dev/landfall/internal/release"
 )
 
+const (
+	// maxStarting keeps a burst of releases from all being half-done at once.
+	maxStarting = 24
+	// startingTime is the longest that a job counts as starting. It may be waiting for a lock or a slow source.
+	startingTime = 2 * time.Second
+)
+
 // job is a task under way, in a goroutine of its own so that a newer one can pre-empt it.
 type job struct {
 	*task
@@ -22,9 +29,11 @@ type job struct {
 	began       time.Time
 	preempt     func()
 	wake        func()
-	done        chan struct{}
-	result      *release.Result
-	err         error
+	// waiting frees its place among the jobs that are starting.
+	waiting func()
+	done    chan struct{}
+	result  *release.Result
+	err     error
 
 	mutex   sync.Mutex
 	title   string
@@ -50,6 +59,12 @@ func (r *releaseActor) start(ctx context.Context, engine *release.Release, t *ta
 				j.err = fmt.Errorf("internal error: %v", panicked)
 			}
 		}()
+		r.deploying.Add(1)
+		defer r.deploying.Add(-1)
+		r.starting <- struct{}{}
+		j.waiting = sync.OnceFunc(func() { <-r.starting })
+		defer j.waiting()
+		defer time.AfterFunc(startingTime, j.waiting).Stop()
 		j.result, j.err = t.do(ctx, &own)
 	}()
 }
@@ -75,6 +90,7 @@ func (j *job) Warn(string) {}
 
 // Reports implements release.Observer. Mere progress does not wake the release each time.
 func (j *job) Reports(reports []diagnose.Report) {
+	j.waiting()
 	j.mutex.Lock()
 	before := j.reports
 	j.reports = reports

@@ -156,7 +156,7 @@ func (a *actor[T]) resume(whole any, status *api.Status) {
 	a.written, a.announced = digest(whole), status.Phase
 }
 
-// publish writes the status if it has changed. Mere progress waits a little, since the verdict often follows at once.
+// publish writes the status if it has changed. Mere progress waits a little, since the verdict often follows at once, and longer while many deploys load the server.
 func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, onlyProgress bool) {
 	obj, current := a.latest(), digest(whole)
 	if ctx.Err() != nil {
@@ -164,7 +164,7 @@ func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, o
 	} else if a.metrics.phase(a.kind, obj, status.Phase); current == a.written {
 		a.differsSince = time.Time{}
 		return
-	} else if a.differsSince = cmp.Or(a.differsSince, time.Now()); onlyProgress && !a.alarm.reached(a.differsSince.Add(progressPause)) {
+	} else if a.differsSince = cmp.Or(a.differsSince, time.Now()); onlyProgress && !a.alarm.reached(a.differsSince.Add(progressPause+time.Duration(a.deploying.Load())*progressPause/20)) {
 		return
 	}
 	if err := a.patch(ctx, "/status", patchStep{"add", "/status", whole}); err != nil {

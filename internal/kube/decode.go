@@ -15,17 +15,22 @@ import (
 // It is left out for status, and for objects that a controller owns.
 const FieldsText = "fieldsText"
 
+// The bounds on the values that one decoder shares.
+const maxShared, maxValues = 40, 1000
+
 // decoder builds objects from a stream, trimming them as it goes.
 type decoder struct {
 	json *jsontext.Decoder
 	// names shares one copy of each key among all objects.
-	names map[string]string
+	names    map[string]string
+	values   map[string]any
+	unquoted []byte
 	// controlled is set from an object's owner references until the end of its metadata.
 	controlled bool
 }
 
 func newDecoder(reader io.Reader) *decoder {
-	return &decoder{json: jsontext.NewDecoder(reader, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), names: map[string]string{}}
+	return &decoder{json: jsontext.NewDecoder(reader, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), names: map[string]string{}, values: map[string]any{}}
 }
 
 // Decode reads one object, with its managed fields trimmed as [FieldsText] says.
@@ -42,14 +47,14 @@ func (d *decoder) value(name string) (any, error) {
 		return d.object(name)
 	case '[':
 		return d.list(name)
+	case '"':
+		return d.text(name)
 	}
 	token, err := d.json.ReadToken()
 	if err != nil {
 		return nil, err
 	}
 	switch token.Kind() {
-	case '"':
-		return token.String(), nil
 	case 't', 'f':
 		return token.Bool(), nil
 	case '0':
@@ -99,6 +104,26 @@ func (d *decoder) managedFields(entry map[string]any) error {
 		entry[FieldsText] = string(raw)
 	}
 	return err
+}
+
+// text shares one copy of the short values that recur, such as "True" and a namespace.
+func (d *decoder) text(name string) (any, error) {
+	raw, err := d.json.ReadValue()
+	if err != nil {
+		return nil, err
+	} else if value, seen := d.values[string(raw[:min(len(raw), maxShared+1)])]; seen {
+		return value, nil
+	}
+	// Invalid UTF-8 is replaced, which is the only error that the reader lets through.
+	d.unquoted, _ = jsontext.AppendUnquote(d.unquoted[:0], raw)
+	var value any = string(d.unquoted)
+	if len(raw) <= maxShared && name != "resourceVersion" && name != "uid" {
+		if len(d.values) >= maxValues {
+			clear(d.values)
+		}
+		d.values[string(raw)] = value
+	}
+	return value, nil
 }
 
 func (d *decoder) key() (string, error) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	fastjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -94,12 +95,20 @@ func (r *Record) pack() (head, content, tail []byte, err error) {
 		return nil, nil, nil, err
 	}
 	head[len(head)-1], tail[0] = ',', ','
-	return compress(head, gzip.HuffmanOnly), r.packed, compress(tail, gzip.BestSpeed), nil
+	return compress(head, gzip.BestSpeed), r.packed, compress(tail, gzip.BestSpeed), nil
 }
+
+// compressors are kept by level, because each takes a megabyte to make.
+var compressors [gzip.BestCompression + 1]sync.Pool
 
 func compress(text []byte, level int) []byte {
 	var packed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&packed, level) // the levels are constants, and a buffer takes all
+	writer, kept := compressors[level].Get().(*gzip.Writer)
+	if !kept {
+		writer, _ = gzip.NewWriterLevel(nil, level) // the levels are constants, and a buffer takes all
+	}
+	defer compressors[level].Put(writer)
+	writer.Reset(&packed)
 	_, _ = writer.Write(text)
 	_ = writer.Close()
 	return packed.Bytes()
