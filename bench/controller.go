@@ -86,6 +86,7 @@ func (b *bench) controller() {
 	time.Sleep(15 * time.Second)
 	fmt.Printf("| Peak memory with 1,000 | %.0f MB |\n| Requests in 15 s at rest | %d |\n", memoryOf(r.pid, "VmHWM"), len(theirs(requests())))
 	r.reactions()
+	r.page()
 }
 
 func (r running) await(ref string, met func(field.Value) bool) {
@@ -103,9 +104,7 @@ func (r running) reactions() {
 		edits = append(edits, timed(func() {
 			r.await("cm/"+name, func(obj field.Value) bool { return obj.At("data", "LEVEL").Text() == "info" })
 		}))
-		pods, _, err := r.client.List(context.Background(), kube.Selection{Resource: resourceOf(r.client, "pods"), Namespace: r.space, Labels: "app=" + name}, false)
-		check(err)
-		put(r.client, r.space, "apiVersion: v1\nkind: Pod\nmetadata: {name: "+pods[0].GetName()+"}\nspec: {containers: [{name: app, image: missing}]}")
+		r.breakPod(name)
 		breaks = append(breaks, timed(func() {
 			r.await("releases/"+name, func(obj field.Value) bool { return obj.At("status", "cause").Exists() })
 		}))
@@ -121,7 +120,8 @@ func (r running) reactions() {
 }
 
 func (r running) metric(name string) (value float64) {
-	response := must(http.Get(r.metrics + "/metrics"))
+	response, err := http.Get(r.metrics + "/metrics")
+	check(err)
 	defer func() { _ = response.Body.Close() }()
 	must(fmt.Sscan(string(regexp.MustCompile(`(?m)^` + name + ` (.*)`).FindSubmatch(must(io.ReadAll(response.Body)))[1]), &value))
 	return value
@@ -148,4 +148,10 @@ func (b *bench) soakController() {
 		put(r.client, r.space, releaseOf(name, r.app(i, 1, tag), ""))
 		time.Sleep(time.Second / 2)
 	}
+}
+
+func (r running) breakPod(name string) {
+	pods, _, err := r.client.List(context.Background(), kube.Selection{Resource: resourceOf(r.client, "pods"), Namespace: r.space, Labels: "app=" + name}, false)
+	check(err)
+	put(r.client, r.space, "apiVersion: v1\nkind: Pod\nmetadata: {name: "+pods[0].GetName()+"}\nspec: {containers: [{name: app, image: missing}]}")
 }

@@ -93,10 +93,10 @@ func (c container) recovered(exit field.Value) bool {
 
 func (c container) exitCause(exit field.Value) Cause {
 	code, reason := exit.At("exitCode").Int(), exit.At("reason").Text()
-	switch {
-	case reason == "StartError" || reason == "ContainerCannotRun":
+	switch reason {
+	case "StartError", "ContainerCannotRun":
 		return c.startError(exit.At("message").Text())
-	case reason == "OOMKilled":
+	case "OOMKilled":
 		limit := "the node ran out"
 		if memory := c.own.At("resources", "limits", "memory").Text(); memory != "" {
 			limit = "its limit is " + memory

@@ -74,9 +74,9 @@ type Applier struct {
 	DryRun    bool
 	Warn      func(string)
 
-	// awaitsWebhooks is set if the release brings the server of a webhook with it.
-	awaitsWebhooks bool
-	discovery      sync.Mutex
+	// extendsAPI is set if the release brings webhooks or CRDs, which take a while to work.
+	extendsAPI bool
+	discovery  sync.Mutex
 }
 
 // Live returns an object as it is in the cluster, or nil.
@@ -98,7 +98,7 @@ func (a *Applier) Live(ctx context.Context, o *Object) (*unstructured.Unstructur
 func (a *Applier) Assess(ctx context.Context, objects []*Object) ([]*Step, error) {
 	steps, faults, failures := make([]*Step, len(objects)), make([]error, len(objects)), make([]error, len(objects))
 	scalers := &autoscalers{applier: a, declared: objects}
-	a.awaitsWebhooks = slices.ContainsFunc(objects, func(o *Object) bool { return stageOf(o) == webhooks || o.Key.GroupKind() == object.CRD })
+	a.extendsAPI = slices.ContainsFunc(objects, func(o *Object) bool { return stageOf(o) == webhooks || o.Key.GroupKind() == object.CRD })
 	kube.Each(objects, func(i int, o *Object) {
 		steps[i] = &Step{Object: o, Body: o.Object}
 		if steps[i].Live, failures[i] = a.Live(ctx, o); failures[i] != nil {

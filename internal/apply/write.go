@@ -138,10 +138,12 @@ func (a *Applier) insist(ctx context.Context, s *Step) (*unstructured.Unstructur
 		} else if _, answered := errors.AsType[*apierrors.StatusError](err); answered && !kube.Transient(err) {
 			s.Attempted = before
 		}
-		starting := a.awaitsWebhooks && kube.Transient(err) && strings.Contains(err.Error(), "webhook")
+		starting := a.extendsAPI && kube.Transient(err) && strings.Contains(err.Error(), "webhook")
 		// Controllers make a namespace's account and count its quota, and servers learn of CRDs, a moment late.
 		lagging := apierrors.IsConflict(err) || apierrors.IsNotFound(err) && !object.BuiltInGroup(s.Key.Group) && !strings.HasPrefix(err.Error(), "namespaces ") ||
 			apierrors.IsForbidden(err) && (strings.Contains(err.Error(), "status unknown for quota") || strings.Contains(err.Error(), `serviceaccount "default" not found`))
+		lagging = lagging || a.extendsAPI && !object.BuiltInGroup(s.Key.Group) && time.Since(began) < 2*time.Second &&
+			(apierrors.IsInvalid(err) || strings.Contains(err.Error(), "not declared in schema"))
 		if !starting && (!lagging || time.Since(began) > 10*time.Second) || !kube.Sleep(ctx, kube.Backoff(try)) {
 			return nil, err
 		}

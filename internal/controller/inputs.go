@@ -92,7 +92,7 @@ func (r *releaseActor) target(ctx context.Context, local access, config *api.Kub
 	if err != nil {
 		return access{}, err
 	} else if text == "" || config.SecretRef.Key != "" && data[config.SecretRef.Key] == "" {
-		return access{}, fmt.Errorf("Secret/%s has no key %s", config.SecretRef.Name, cmp.Or(config.SecretRef.Key, "value"))
+		return access{}, fmt.Errorf("the Secret %s has no key %s", config.SecretRef.Name, cmp.Or(config.SecretRef.Key, "value"))
 	}
 	r.remoteIdentity = digest(salt, text)
 	err = r.remote.keep(ctx, digest(text, local.key), func(context.Context) (remote access, err error) {

@@ -134,9 +134,10 @@ func (e statusEditor) observe(reports []diagnose.Report) verdict {
 	v := verdict{phase: string(worst), reason: string(worst), message: cmp.Or(release.Cause(reports), "all objects are healthy"), ready: worst == health.Healthy}
 	e.Healthy, v.reconciling = fmt.Sprintf("%d/%d", fine, len(reports)), worst == health.Progressing
 	condition := is(v.ready)
-	if worst == health.Missing {
+	switch worst {
+	case health.Missing:
 		v.phase = string(health.Degraded)
-	} else if worst == health.Unknown {
+	case health.Unknown:
 		condition = metav1.ConditionUnknown
 	}
 	e.set(api.Healthy, condition, v.reason, v.message)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -162,7 +163,7 @@ type connectionReader struct {
 
 func (r connectionReader) Read(buffer []byte) (int, error) {
 	count, err := r.body.Read(buffer)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = r.client.unreachable(err)
 	}
 	return count, err

@@ -7,13 +7,6 @@ import (
 
 const sourceComment = "# Source: "
 
-// ParseRendered returns the objects of a manifest that Helm stored. Their File
-// comes from the "# Source:" comments. It is as lenient as Helm is, so that no
-// stored release is beyond reach.
-func ParseRendered(text string) ([]Document, error) {
-	return flatMap(Split(text), ParsePiece)
-}
-
 // Split cuts a stored manifest into its documents, leaving out empty ones.
 // Equal pieces hold equal objects.
 func Split(text string) []string {
@@ -24,7 +17,8 @@ func Split(text string) []string {
 	return pieces
 }
 
-// ParsePiece parses one result of Split. A List gives several objects.
+// ParsePiece parses one result of Split. A List gives several objects, whose File comes from the
+// "# Source:" comment. It is as lenient as Helm is, so that no stored release is beyond reach.
 func ParsePiece(text string) ([]Document, error) {
 	file := File{Name: sourceOf(text), Data: []byte(text), Rendered: true}
 	docs, err := Reader{Lenient: true}.parseFile(file, new(budget))

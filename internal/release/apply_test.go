@@ -219,11 +219,11 @@ func TestATimeoutGivesTheCauseAndAnInterruptFreesTheLock(t *testing.T) {
 	r := newRig(t)
 	needy := plain(web("1") + "        envFrom: [{secretRef: {name: late}}]\n")
 	r.Gate.Timeout = 5 * time.Second
-	r.expectCause(r.ends(gate.TimedOut)(r.Release.Apply(t.Context(), needy)), "late")
+	r.expectCause(r.ends(gate.TimedOut)(r.Apply(t.Context(), needy)), "late")
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	r.Gate.Timeout, r.Observer = time.Minute, onReports(interrupt)
-	r.ends(release.Interrupted)(r.Release.Apply(ctx, needy))
+	r.ends(release.Interrupted)(r.Apply(ctx, needy))
 	r.expectStatuses("failed failed")
 }
 

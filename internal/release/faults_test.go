@@ -42,9 +42,9 @@ func playSequence(r rig, seed uint64) {
 		r.dying(write, tc.Faults(random.Uint64(), 6), func(ctx context.Context, victim rig) {
 			switch name {
 			case "apply":
-				result, _ = victim.Release.Apply(ctx, revision(step, web))
+				result, _ = victim.Apply(ctx, revision(step, web))
 			case "broken apply":
-				result, _ = victim.Release.Apply(ctx, revision(step, broken))
+				result, _ = victim.Apply(ctx, revision(step, broken))
 			case "rollback":
 				result, _ = victim.Rollback(ctx, 0)
 			case "hibernate":

@@ -33,7 +33,7 @@ func revision(number int, workload func(string) string) release.Load {
 
 func TestTheNextRunConvergesAfterAKillAtAnyWrite(t *testing.T) {
 	apply := func(source release.Load) func(context.Context, rig) {
-		return func(ctx context.Context, r rig) { _, _ = r.Release.Apply(ctx, source) }
+		return func(ctx context.Context, r rig) { _, _ = r.Apply(ctx, source) }
 	}
 	for name, operation := range map[string]struct {
 		earlier int
@@ -85,7 +85,7 @@ func TestAppliesAtOnceTakeTurns(t *testing.T) {
 					t.Errorf("run %s sees the write of run %s", version, got)
 				}
 			})
-			if result, err := own.Release.Apply(t.Context(), revision(i, web)); err != nil || result.Outcome != gate.Passed || len(result.Warnings) > 0 {
+			if result, err := own.Apply(t.Context(), revision(i, web)); err != nil || result.Outcome != gate.Passed || len(result.Warnings) > 0 {
 				t.Errorf("%v, %+v", err, result)
 			}
 		})

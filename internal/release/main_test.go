@@ -80,17 +80,17 @@ func (r rig) ends(want gate.Outcome) func(*release.Result, error) *release.Resul
 
 func (r rig) passes(source release.Load) *release.Result {
 	r.T.Helper()
-	return r.ends(gate.Passed)(r.Release.Apply(r.T.Context(), source))
+	return r.ends(gate.Passed)(r.Apply(r.T.Context(), source))
 }
 
 func (r rig) fails(source release.Load) *release.Result {
 	r.T.Helper()
-	return r.ends(gate.Failed)(r.Release.Apply(r.T.Context(), source))
+	return r.ends(gate.Failed)(r.Apply(r.T.Context(), source))
 }
 
 func (r rig) refuses(source release.Load, words string) {
 	r.T.Helper()
-	if result, err := r.Release.Apply(r.T.Context(), source); result != nil || err == nil || !strings.Contains(err.Error(), words) {
+	if result, err := r.Apply(r.T.Context(), source); result != nil || err == nil || !strings.Contains(err.Error(), words) {
 		r.T.Fatalf("want an error with %q, got %v and result %+v", words, err, result)
 	}
 }
@@ -124,7 +124,7 @@ func (r rig) expectObjects(kind, want string) {
 
 func change(result *release.Result, name string) release.Change {
 	for _, change := range result.Changes {
-		if change.Key.String() == name {
+		if change.String() == name {
 			return change
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/url"
 	"regexp"
@@ -14,14 +13,9 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	gitobject "github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
-	"github.com/go-git/go-git/v5/plumbing/transport"
-	"github.com/go-git/go-git/v5/storage/memory"
-
-	"landfall.dev/landfall/internal/manifest"
 )
 
 var commitID = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
@@ -101,32 +95,6 @@ func resolve(refs *packp.AdvRefs, name string) string {
 		}
 	}
 	return commitID.FindString(name)
-}
-
-// boundedStorage refuses a pack that unpacks to too much.
-type boundedStorage struct {
-	*memory.Storage
-	size int64
-}
-
-func (s *boundedStorage) SetEncodedObject(obj plumbing.EncodedObject) (plumbing.Hash, error) {
-	if s.size += obj.Size(); s.size > MaxUnpacked {
-		return plumbing.ZeroHash, manifest.TooLarge("the unpacked size", MaxUnpacked)
-	}
-	return s.Storage.SetEncodedObject(obj)
-}
-
-func receive(ctx context.Context, session transport.UploadPackSession, request *packp.UploadPackRequest) (*boundedStorage, error) {
-	response, err := session.UploadPack(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = response.Close() }()
-	objects, pack := &boundedStorage{Storage: memory.NewStorage()}, &io.LimitedReader{R: response, N: MaxDownload}
-	if err = packfile.UpdateObjectStorage(objects, pack); pack.N == 0 {
-		err = manifest.TooLarge("the size", MaxDownload)
-	}
-	return objects, err
 }
 
 func checkOut(objects *boundedStorage, id plumbing.Hash, within string) (*Content, error) {

@@ -15,12 +15,6 @@ import (
 	"k8s.io/client-go/dynamic"
 )
 
-// Apply applies manifests to the shared cluster; see [Cluster.Apply].
-func Apply(t testing.TB, namespace, manifests string) {
-	t.Helper()
-	shared().Apply(t, namespace, manifests)
-}
-
 // Apply applies YAML documents in order, server-side and by force, as the manager "testcluster".
 // Namespaced objects that name no namespace go to the given one. A CRD may precede its resources.
 func (c Cluster) Apply(t testing.TB, namespace, manifests string) {

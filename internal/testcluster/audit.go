@@ -17,12 +17,6 @@ type Request struct {
 	ObjectRef        struct{ Resource, Subresource, Namespace, Name string }
 }
 
-// Requests reads the shared cluster's audit log; see [Cluster.Requests].
-func Requests(t testing.TB) []Request {
-	t.Helper()
-	return shared().Requests(t)
-}
-
 // AuditLog returns the path of the file that has one line for each request by the kubeconfig's user.
 func (c Cluster) AuditLog() string { return filepath.Join(filepath.Dir(c.kubeconfig), "audit.log") }
 

@@ -15,12 +15,6 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Namespace makes a fresh namespace in the shared cluster; see [Cluster.Namespace].
-func Namespace(t testing.TB) string {
-	t.Helper()
-	return shared().Namespace(t)
-}
-
 // Restricted makes a user of the shared cluster; see [Cluster.Restricted].
 func Restricted(t testing.TB, namespace string, rules ...rbacv1.PolicyRule) *rest.Config {
 	t.Helper()
