@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -41,9 +42,11 @@ func (op *operation) awaitTurn(ctx context.Context) (err error) {
 		}
 		announced = holder
 		unchanged, stop := context.WithCancel(ctx)
-		go func(history *store.History) { history.AwaitChange(unchanged, busy); stop() }(op.history)
+		var watching sync.WaitGroup
+		watching.Go(func() { op.history.AwaitChange(unchanged, busy); stop() })
 		dead := holder == "" && op.helmHasLeft(unchanged, busy) || holder != "" && kube.Sleep(unchanged, expires.Sub(op.Client.Now()))
-		if stop(); ctx.Err() != nil {
+		stop()
+		if watching.Wait(); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if dead {
 			op.warn(fmt.Sprintf("an earlier run of %s died before it finished; carrying on from there", op.Name))

@@ -130,7 +130,8 @@ func (e *Entry) read(ctx context.Context, client *kube.Client) (*Record, error) 
 		if err != nil {
 			return nil, err
 		}
-		e.secret = secret
+		// The entry stays as it was listed, so that a write based on it fails if the record has moved on.
+		e = NewEntry(secret)
 	}
 	packed, err := payload(e.secret, "release")
 	head, tail, parts := e.layout()
