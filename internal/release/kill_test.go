@@ -49,21 +49,24 @@ func TestTheNextRunConvergesAfterAKillAtAnyWrite(t *testing.T) {
 			t.Parallel()
 			write := 1
 			for killed := true; killed; write++ {
-				r := rig{Space: tc.NewSpace(t)}.through(tc.Config(t))
-				for number := range operation.earlier {
-					r.passes(revision(number+1, web))
-				}
-				killed = r.dying(write, nil, operation.do)
-				claim := r.Get("pvc/data").At("metadata", "uid").Text()
-				if claim == "" && operation.earlier > 0 {
-					t.Fatalf("write %d: the claim is lost", write)
-				}
-				r.passes(revision(9, web))
-				r.expectObjects("cm", "only-9 shared")
-				r.Expect("cm/shared", "data.value", "9")
-				if history := r.history(); history.Busy() != nil || len(history.Standing()) != 1 || claim != "" && r.Get("pvc/data").At("metadata", "uid").Text() != claim {
-					t.Errorf("write %d: a lock is left, or the claim was replaced", write)
-				}
+				killed = false
+				t.Run(strconv.Itoa(write), func(t *testing.T) {
+					r := rig{Space: tc.NewSpace(t)}.through(tc.Config(t))
+					for number := range operation.earlier {
+						r.passes(revision(number+1, web))
+					}
+					killed = r.dying(write, nil, operation.do)
+					claim := r.Get("pvc/data").At("metadata", "uid").Text()
+					if claim == "" && operation.earlier > 0 {
+						t.Fatal("the claim is lost")
+					}
+					r.passes(revision(9, web))
+					r.expectObjects("cm", "only-9 shared")
+					r.Expect("cm/shared", "data.value", "9")
+					if history := r.history(); history.Busy() != nil || len(history.Standing()) != 1 || claim != "" && r.Get("pvc/data").At("metadata", "uid").Text() != claim {
+						t.Error("a lock is left, or the claim was replaced")
+					}
+				})
 			}
 			if write < 6 {
 				t.Errorf("only %d writes were tried", write)

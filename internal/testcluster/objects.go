@@ -36,7 +36,7 @@ spec:
       - name: app
         image: %[3]s
         command: [sleep, "100000"]
-        readinessProbe: {exec: {command: ["true"]}, periodSeconds: 1}
+        readinessProbe: {exec: {command: ["true"]}, periodSeconds: 15}
 `, kind, name, image, version)
 }
 
