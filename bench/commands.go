@@ -77,7 +77,7 @@ func (b *bench) releaseCommands(count int) {
 			if run == 0 && i == 0 {
 				versus("`plan`"+size, b.repeat("landfall plan app %s -n %s", second.chart, namespace), "Helm tuned, `--dry-run=server`", b.repeat("helm upgrade app %s -n %s --dry-run=server"+tuning, second.chart, namespace))
 				versus("`status`"+size, b.repeat("landfall status app -n %s", namespace), "Helm tuned", b.repeat("helm status app -n %s"+tuning, namespace))
-				b.besideKubectl("`wait`"+size, "landfall wait -f "+first.file+" -n "+namespace, "kubectl wait deploy --all --for condition=Available -n "+namespace)
+				versus("`wait`"+size, b.repeat("landfall wait -f %s -n %s", first.file, namespace), "", sample{})
 			}
 			b.measure("landfall apply app %s -n %s", second.chart, namespace)
 			rollbacks[i] = append(rollbacks[i], b.measure("%s -n %s", lines[0], namespace))

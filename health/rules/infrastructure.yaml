@@ -72,3 +72,10 @@
   degraded: status.stageStatus == 'failed'
   current: status.stage == 'complete' && status.stageStatus == 'success'
   message: status.lastMessage
+# A policy that has been placed on no cluster has nothing to comply with, and never gets a verdict.
+- apiVersion: policy.open-cluster-management.io/v1
+  kind: Policy
+  degraded: status.compliant == 'NonCompliant'
+  current: >-
+    status.compliant == 'Compliant' ||
+    !has(status.compliant) && !has(status.status) && has(status.placement) && status.placement.all(p, !has(p.decisions))

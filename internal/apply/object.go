@@ -57,6 +57,8 @@ type Resolver struct {
 	Owner Owner
 	// Stored documents come from a record. They may name versions and kinds that the cluster has dropped.
 	Stored bool
+	// Unserved collects the stored objects that were left out because their kind is gone.
+	Unserved []*Object
 	// defined holds the kinds that CRDs among the documents will add.
 	defined map[schema.GroupVersionKind]kube.Resource
 }
@@ -83,7 +85,8 @@ func (r *Resolver) Resolve(docs []manifest.Document, shared bool) ([]*Object, er
 	for _, doc := range docs {
 		o, err := r.resolve(doc, shared)
 		switch first := seen[o.Key]; {
-		case err != nil && r.Stored && !r.API.Down(o.Key.Group):
+		case errors.Is(err, ErrUnserved) && r.Stored:
+			r.Unserved = append(r.Unserved, o)
 		case err != nil:
 			faults = append(faults, err)
 		case first == nil || o.Key.Name == "":

@@ -28,6 +28,8 @@ type Removal struct {
 	Why string
 	// Remember is set if the object stays on the release's books.
 	Remember bool
+	// unread is why nothing could be decided.
+	unread error
 }
 
 // Removals decides on each object, and deletes nothing.
@@ -38,6 +40,7 @@ func (a *Applier) Removals(ctx context.Context, objects []*Object) []*Removal {
 		var err error
 		if removals[i].Live, err = a.Live(ctx, o); err != nil {
 			removals[i].keep(err.Error(), true)
+			removals[i].unread = err
 		} else if removals[i].Live != nil {
 			a.decide(removals[i])
 		}
@@ -73,7 +76,9 @@ func (a *Applier) decide(r *Removal) {
 // Prune deletes what is to be deleted, in the reverse of the order of applying. What it cannot delete becomes a Keep.
 func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 	var staged [stages + 1][]*Removal
+	var faults []error
 	for _, r := range removals {
+		faults = append(faults, r.unread)
 		// Custom resources go before the operator that must see them off.
 		if at := stageOf(r.Object); r.Action == Delete && (at == webhooks || !object.BuiltInGroup(r.Key.Group)) {
 			staged[stages] = append(staged[stages], r)
@@ -81,7 +86,6 @@ func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 			staged[at] = append(staged[at], r)
 		}
 	}
-	var faults []error
 	for _, batch := range slices.Backward(staged[:]) {
 		failed := make([]error, len(batch))
 		kube.Each(batch, func(i int, r *Removal) {

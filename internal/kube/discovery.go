@@ -170,5 +170,8 @@ func (a *API) Named(text string) (Resource, bool) {
 	return Resource{}, false
 }
 
-// Stale reports whether the answer is old enough for a kind to have been added since.
-func (a *API) Stale() bool { return time.Since(a.asked) > time.Second/2 }
+// Age returns how long ago the server was asked.
+func (a *API) Age() time.Duration { return time.Since(a.asked) }
+
+// Stale reports whether it is worth asking again for a kind that the answer lacks.
+func (a *API) Stale() bool { return a.Age() > time.Second/2 }

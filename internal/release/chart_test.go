@@ -123,3 +123,22 @@ func TestAStoredManifestMayNameAVersionThatIsNoLongerServed(t *testing.T) {
 	r.ends(gate.Passed)(r.Release.Delete(t.Context(), true))
 	r.expectObjects("widgets."+group, "")
 }
+
+func TestAnObjectWhoseKindIsGoneShowsAsMissing(t *testing.T) {
+	r := newRig(t)
+	group := r.Space.Name + ".example.com"
+	r.passes(chart(nil, "crds/w.yaml", definition(group, "v1", ""), "templates/w.yaml", "apiVersion: "+group+"/v1\nkind: Widget\nmetadata: {name: w}\n"))
+	r.Space.Delete("crd/widgets." + group)
+	tc.Soon(func() bool {
+		api, _ := r.Release.Client.Rediscover(t.Context())
+		return !strings.Contains(fmt.Sprint(api.Versions()), group)
+	})
+	live, err := r.Follow(t.Context(), r.history())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if reports, _ := live.View.Sync(t.Context()); len(reports) != 1 || reports[0].Status != "Missing" {
+		t.Errorf("%+v", reports)
+	}
+	r.ends(gate.Passed)(r.Release.Delete(t.Context(), true))
+}

@@ -18,17 +18,29 @@ func (op *operation) storedResolver() *apply.Resolver {
 	return &apply.Resolver{API: op.Client.KnownAPI(), Owner: op.owner(), Stored: true}
 }
 
-// stored returns the objects in some pieces of a stored manifest.
-func (op *operation) stored(pieces []string) ([]*apply.Object, error) {
+// stored returns the objects in some pieces of a stored manifest, less those whose kind is gone.
+func (op *operation) stored(ctx context.Context, pieces []string) ([]*apply.Object, error) {
+	objects, _, err := op.storedAndLost(ctx, pieces)
+	return objects, err
+}
+
+func (op *operation) storedAndLost(ctx context.Context, pieces []string) (objects, lost []*apply.Object, err error) {
 	parsed, err := manifest.Map(pieces, manifest.ParsePiece)
 	if err != nil {
-		return nil, fmt.Errorf("read the stored manifest: %w", err)
+		return nil, nil, fmt.Errorf("read the stored manifest: %w", err)
 	}
-	documents, resolver := slices.Concat(parsed...), op.storedResolver()
-	resolver.Define(documents)
-	objects, err := resolver.Resolve(documents, false)
-	op.secrets.Learn(apply.Unstructured(objects)...)
-	return objects, err
+	documents := slices.Concat(parsed...)
+	for rediscovered := false; ; rediscovered = true {
+		resolver := op.storedResolver()
+		resolver.Define(documents)
+		objects, err = resolver.Resolve(documents, false)
+		if len(resolver.Unserved) == 0 || rediscovered || !resolver.API.Stale() {
+			op.secrets.Learn(apply.Unstructured(objects)...)
+			return objects, resolver.Unserved, err
+		} else if _, err := op.Client.Rediscover(ctx); err != nil {
+			return nil, nil, err
+		}
+	}
 }
 
 func (op *operation) hookObjects(resolver *apply.Resolver, hook *helmrelease.Hook) ([]*apply.Object, error) {
@@ -51,7 +63,7 @@ func (op *operation) objectsOf(ctx context.Context, entry *store.Entry) (objects
 		more, _ := op.hookObjects(op.storedResolver(), hook) // one that cannot be read cannot have run
 		hooks = append(hooks, more...)
 	}
-	objects, err = op.stored(manifest.Split(record.Manifest))
+	objects, err = op.stored(ctx, manifest.Split(record.Manifest))
 	return objects, hooks, err
 }
 
@@ -73,7 +85,7 @@ func (op *operation) compare(ctx context.Context, text string, objects []*apply.
 		if err != nil {
 			return nil, err
 		}
-		before, after, err := op.differing(record.Manifest, text)
+		before, after, err := op.differing(ctx, record.Manifest, text)
 		if err != nil {
 			return nil, err
 		}
@@ -98,13 +110,13 @@ func (op *operation) compare(ctx context.Context, text string, objects []*apply.
 	return dropped, nil
 }
 
-func (op *operation) differing(oldText, newText string) (before, after []*apply.Object, err error) {
+func (op *operation) differing(ctx context.Context, oldText, newText string) (before, after []*apply.Object, err error) {
 	if oldText == newText {
 		return nil, nil, nil
 	}
 	oldPieces, newPieces := manifest.Split(oldText), manifest.Split(newText)
-	if before, err = op.stored(except(oldPieces, newPieces)); err == nil {
-		after, err = op.stored(except(newPieces, oldPieces))
+	if before, err = op.stored(ctx, except(oldPieces, newPieces)); err == nil {
+		after, err = op.stored(ctx, except(newPieces, oldPieces))
 	}
 	return before, after, err
 }

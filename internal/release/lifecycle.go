@@ -116,7 +116,8 @@ func (op *operation) standing(ctx context.Context) (*rollout, []*apply.Object, e
 	}
 	r := op.newRollout(record)
 	r.result.Revision = record.Version
-	objects, err := op.stored(manifest.Split(record.Manifest))
+	objects, lost, err := op.storedAndLost(ctx, manifest.Split(record.Manifest))
+	r.lost = lost
 	for _, o := range objects {
 		o.Recorded, o.Same = true, true
 	}

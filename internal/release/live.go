@@ -5,8 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/store"
@@ -56,9 +54,6 @@ func (l *Live) Present(reports []diagnose.Report) []diagnose.Report {
 	}
 	return l.rollout.secrets.Reports(l.rollout.locate(reports))
 }
-
-// Objects returns the objects of the revision.
-func (l *Live) Objects() []*unstructured.Unstructured { return apply.Unstructured(l.objects) }
 
 // Hibernated reports whether the release has been put to sleep.
 func (l *Live) Hibernated(ctx context.Context) bool {

@@ -147,7 +147,7 @@ func (op *operation) redundant(ctx context.Context, entry, newest *store.Entry) 
 		if err != nil || entry == newest {
 			return false
 		}
-		objects, err := op.stored(manifest.Split(record.Manifest))
+		objects, err := op.stored(ctx, manifest.Split(record.Manifest))
 		for _, o := range objects {
 			if e == entry && !listed[o.Key] {
 				return false

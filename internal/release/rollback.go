@@ -87,9 +87,12 @@ func (op *operation) restoring(ctx context.Context, target *store.Entry) (*rollo
 	if err != nil {
 		return nil, err
 	}
-	objects, err := op.stored(manifest.Split(record.Manifest))
+	objects, lost, err := op.storedAndLost(ctx, manifest.Split(record.Manifest))
 	if err != nil {
 		return nil, err
+	}
+	for _, o := range lost {
+		op.warn(o.Key.String() + " is not restored: the cluster no longer serves its kind")
 	}
 	r := op.newRollout(record)
 	if r.dropped, err = op.compare(ctx, record.Manifest, objects); err != nil {

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,8 @@ type rollout struct {
 	definitions, steps []*apply.Step
 	waves              []apply.Wave
 	dropped            []*apply.Object
+	// lost objects are of a kind that is no longer served.
+	lost []*apply.Object
 	// awaited, unless nil, narrows the final wait.
 	awaited []object.Key
 	result  *Result
@@ -59,6 +62,10 @@ func (r *rollout) observe(ctx context.Context, objects []*apply.Object) (err err
 	}
 	declared := apply.Unstructured(objects)
 	r.secrets.Learn(declared...)
+	for _, o := range r.lost {
+		o.Key.Namespace = cmp.Or(o.Key.Namespace, r.Namespace)
+		declared = append(declared, o.Key.Stub(o.Object.GroupVersionKind().Version))
+	}
 	if r.applier, err = r.follow(ctx, slices.Concat(declared, r.Checks)); err != nil {
 		return err
 	}

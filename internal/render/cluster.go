@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -20,6 +21,9 @@ import (
 // helmVersion is that of the SDK, which charts compare with.
 const helmVersion = "v4.3.2"
 
+// capabilitiesLast is how long a program that keeps running trusts what the cluster served.
+const capabilitiesLast = 2 * time.Second
+
 // capabilitiesOf counts a chart's own CRDs as served, since they are applied first.
 func capabilitiesOf(ctx context.Context, client *kube.Client, definitions []manifest.Document) (*common.Capabilities, error) {
 	if client == nil {
@@ -30,6 +34,9 @@ func capabilitiesOf(ctx context.Context, client *kube.Client, definitions []mani
 		return nil, err
 	}
 	api, err := client.API(ctx)
+	if err == nil && api.Age() > capabilitiesLast {
+		api, err = client.Rediscover(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
