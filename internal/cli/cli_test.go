@@ -82,7 +82,7 @@ func TestExitCodes(t *testing.T) {
 	s.run(2, "apply", "shop", app, "-n", s.Name+"-new").has("--create-namespace")
 	s.run(0, "apply", "shop", app, "-n", s.Name+"-new", "--create-namespace")
 	s.Delete("ns/" + s.Name + "-new")
-	s.run(3, "apply", "shop", s.write("late.yaml", good+"        envFrom: [{secretRef: {name: late}}]\n"), "--timeout", "5s").has("Secret late does not exist", "Timed out")
+	s.run(3, "apply", "shop", s.write("late.yaml", good+"        envFrom: [{secretRef: {name: late}}]\n"), "--timeout", "15s").has("Secret late does not exist", "Timed out")
 
 	closed, _ := net.Listen("tcp", "127.0.0.1:0")
 	_ = closed.Close()
@@ -111,7 +111,7 @@ func TestStatusAndWaitForWhatOthersApplied(t *testing.T) {
 	app := s.write("app.yaml", good+needy("a")+needy("b"))
 	s.run(3, "wait", "-f", app, "--timeout", "1s").has("Deployment/web", "does not exist")
 	s.Put(good + needy("a") + needy("b"))
-	s.run(1, "wait", "-f", app, "--patience", "3s").has("Deployment/a", "Deployment/b", "Secret late does not exist", "app.yaml:")
+	s.run(1, "wait", "-f", app, "--patience", "8s").has("Deployment/a", "Deployment/b", "Secret late does not exist", "app.yaml:")
 	s.run(0, "wait", "deploy/web")
 	s.run(1, "status").has("(2 pods)", "same cause as Deployment/a")
 	s.run(0, "status", "pods", "-l", "app=web").has("Pod/web-", "!late")

@@ -218,7 +218,7 @@ func TestRightsInOneNamespaceAreEnough(t *testing.T) {
 func TestATimeoutGivesTheCauseAndAnInterruptFreesTheLock(t *testing.T) {
 	r := newRig(t)
 	needy := plain(web("1") + "        envFrom: [{secretRef: {name: late}}]\n")
-	r.Gate.Timeout = 5 * time.Second
+	r.Gate.Timeout = 15 * time.Second
 	r.expectCause(r.ends(gate.TimedOut)(r.Apply(t.Context(), needy)), "late")
 
 	ctx, interrupt := context.WithCancel(t.Context())

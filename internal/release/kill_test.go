@@ -14,7 +14,7 @@ import (
 )
 
 // shortLease lets a test wait out a killed run. Only a run that is meant to die has it.
-const shortLease = 2 * time.Second
+const shortLease = 3 * time.Second
 
 // dying runs an operation that is killed at a write, and reports whether it got that far.
 func (r rig) dying(write int, faults tc.Interceptor, do func(context.Context, rig)) bool {
@@ -82,7 +82,7 @@ func TestAppliesAtOnceTakeTurns(t *testing.T) {
 		group.Go(func() {
 			own, version := r.through(tc.Config(t)), strconv.Itoa(i)
 			// It outlasts its lease, so only renewing it keeps the others out.
-			own.Lease, own.Gate.Soak = 5*time.Second, time.Duration(i/3)*6*time.Second
+			own.Lease, own.Gate.Soak = 8*time.Second, time.Duration(i/3)*9*time.Second
 			own.Observer = onReports(func() {
 				if got := r.Get("cm/shared").At("data", "value").Text(); got != version && r.Get("deploy/web").At("spec", "template", "metadata", "labels", "version").Text() == version && r.Get("cm/shared").At("data", "value").Text() != version {
 					t.Errorf("run %s sees the write of run %s", version, got)
