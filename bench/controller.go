@@ -44,7 +44,7 @@ func releaseOf(name, text, more string) string {
 }
 
 func isReady(obj *unstructured.Unstructured) bool {
-	ready := field.Of(obj).At("status", "conditions").Find("type", "Ready")
+	ready := field.Of(obj).Condition("Ready")
 	return ready.At("status").True() && ready.At("observedGeneration").Int() == obj.GetGeneration()
 }
 

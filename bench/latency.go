@@ -79,7 +79,7 @@ func (b *bench) latency() {
 	}
 	heading("Reaction", "From | To | Milliseconds")
 	ready := func(pod *unstructured.Unstructured) bool {
-		return field.Of(pod).At("status", "conditions").Find("type", "Ready").At("status").True()
+		return field.Of(pod).Condition("Ready").At("status").True()
 	}
 	failing := func(pod *unstructured.Unstructured) bool {
 		return strings.Contains(fmt.Sprint(pod.Object["status"]), "not found")

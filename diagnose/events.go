@@ -24,11 +24,8 @@ func (v event) about(container string) bool {
 	return strings.HasSuffix(v.At("involvedObject", "fieldPath").Text(), "{"+container+"}")
 }
 
-// time returns when the Event last happened, in either of its two formats.
-func (v event) time() time.Time {
-	return latest(latest(v.At("lastTimestamp").Time(), v.At("series", "lastObservedTime").Time()),
-		latest(v.At("eventTime").Time(), v.At("metadata", "creationTimestamp").Time()))
-}
+// time returns when the Event last happened.
+func (v event) time() time.Time { return field.EventTime(v.Value) }
 
 // newest returns the latest of events that matches.
 func newest(events []*unstructured.Unstructured, match func(event) bool) event {

@@ -7,6 +7,7 @@ import (
 
 	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/instant"
 	"landfall.dev/landfall/object"
 )
 
@@ -102,15 +103,8 @@ func lastEdit(root field.Value) time.Time {
 	last := root.At("metadata", "creationTimestamp").Time()
 	for _, entry := range root.At("metadata", "managedFields").List() {
 		if !entry.At("subresource").Exists() {
-			last = latest(last, entry.At("time").Time())
+			last = instant.Latest(last, entry.At("time").Time())
 		}
 	}
 	return last
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"strings"
 
+	"landfall.dev/landfall/internal/instant"
 	"landfall.dev/landfall/object"
 )
 
@@ -19,7 +20,7 @@ func (c container) pullFailed(reason, message string) {
 	cause := pullCause(image, reason, message)
 	cause.Field = c.field("image")
 	if cause.Retried = reason != "InvalidImageName" && reason != "ErrImageNeverPull"; cause.Retried {
-		cause.TriedAt, cause.FirstTried = latest(c.created(), failure.time()), c.created()
+		cause.TriedAt, cause.FirstTried = instant.Latest(c.created(), failure.time()), c.created()
 	}
 	if cause.Reason == "ImageAccessDenied" {
 		c.blamePullSecret(&cause)

@@ -8,6 +8,7 @@ import (
 
 	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/instant"
 	"landfall.dev/landfall/object"
 )
 
@@ -17,7 +18,7 @@ func (e *examination) refusal(maker *unstructured.Unstructured) {
 		return
 	}
 	root := field.Of(maker)
-	failure := root.At("status", "conditions").Find("type", "ReplicaFailure")
+	failure := root.Condition("ReplicaFailure")
 	refused := newest(e.cluster.Warnings(maker), withReason("FailedCreate"))
 	message := failure.At("message").Text()
 	if maker.GetKind() != "ReplicaSet" && maker.GetKind() != "ReplicationController" && e.stillRefused(refused) {
@@ -28,7 +29,7 @@ func (e *examination) refusal(maker *unstructured.Unstructured) {
 	}
 	cause := Refusal(e.obj, message)
 	cause.Retried = cause.Class == Certain
-	cause.TriedAt = latest(failure.At("lastTransitionTime").Time(), refused.time())
+	cause.TriedAt = instant.Latest(failure.At("lastTransitionTime").Time(), refused.time())
 	if !failure.Exists() && cause.Class == Certain && !refused.time().After(e.report.Edited) && e.root.At("metadata", "generation").Int() > 1 {
 		// Times are in whole seconds, so this may be about the revision before.
 		cause.Class = MayHeal
@@ -62,8 +63,7 @@ func (e *examination) stillRefused(refused event) bool {
 
 // Refusal explains the error with which the API server turned down a pod of obj.
 func Refusal(obj *unstructured.Unstructured, message string) Cause {
-	_, path := field.PodTemplate(obj)
-	spec := strings.Join(append(path, "spec"), ".")
+	_, spec := podSpec(obj)
 	said := strings.TrimPrefix(after(after(message, " failed error: "), " is forbidden: "), "Error creating: ")
 	cause := Cause{Class: MayHeal, Reason: "PodRefused", Message: "pods are refused: " + said}
 	switch {

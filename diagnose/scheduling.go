@@ -86,7 +86,7 @@ func (p pod) nodeLost() bool {
 		return false
 	}
 	node, known := p.e.cluster.Get(object.NewKey(object.Node, "", name))
-	state := field.Of(node).At("status", "conditions").Find("type", "Ready")
+	state := field.Of(node).Condition("Ready")
 	if state.At("status").True() || !known && !overruled {
 		return false
 	}

@@ -112,7 +112,7 @@ func (s *Snapshot) Declared() *Declared { return nil }
 
 // HoldsOwnerOf reports whether the object's controller is among the saved objects, and so speaks for it.
 func (s *Snapshot) HoldsOwnerOf(obj *unstructured.Unstructured) bool {
-	ref := field.Of(obj).At("metadata", "ownerReferences").Find("controller", "true")
+	ref := field.Of(obj).Controller()
 	if !ref.Exists() {
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/health"
+	"landfall.dev/landfall/internal/instant"
 	"landfall.dev/landfall/object"
 )
 
@@ -143,9 +144,9 @@ func (g *Gate) since(reports []diagnose.Report) time.Time {
 	since := g.options.Since
 	if since.IsZero() {
 		for i := range reports {
-			since = latest(since, reports[i].Edited)
+			since = instant.Latest(since, reports[i].Edited)
 		}
-		since = earliest(since, g.start)
+		since = instant.Earliest(since, g.start)
 	}
 	return since.Truncate(clockGrain)
 }
@@ -172,18 +173,4 @@ func (g *Gate) culprit(reports []diagnose.Report, memories []*memory, since time
 
 func awaitsEvidence(report *diagnose.Report) bool {
 	return len(report.Causes) > 0 && report.Causes[0].AwaitsEvidence
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-func earliest(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
 }

@@ -7,6 +7,7 @@ import (
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/health"
+	"landfall.dev/landfall/internal/instant"
 	"landfall.dev/landfall/object"
 )
 
@@ -94,11 +95,11 @@ func (m *memory) standing(report *diagnose.Report, at *moment) standing {
 		return held
 	case report.Fine():
 		// Our own first sight of the container guards against a node whose clock is ahead.
-		if m.trial.Length == 0 || at.reached(earliest(m.trialSeen, m.trial.Start.Add(clockGrain)).Add(m.trial.Length)) {
+		if m.trial.Length == 0 || at.reached(instant.Earliest(m.trialSeen, m.trial.Start.Add(clockGrain)).Add(m.trial.Length)) {
 			return done
 		}
 		return advancing
-	case silent && at.reached(earliest(m.firstSeen, latest(report.Edited, m.firstSeen.Add(-statusGrace)).Add(clockGrain)).Add(statusGrace)):
+	case silent && at.reached(instant.Earliest(m.firstSeen, instant.Latest(report.Edited, m.firstSeen.Add(-statusGrace)).Add(clockGrain)).Add(statusGrace)):
 		return unproven
 	case report.Status == health.Progressing && canHelp(report):
 		return advancing

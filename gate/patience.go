@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"landfall.dev/landfall/diagnose"
+	"landfall.dev/landfall/internal/instant"
 )
 
 const (
@@ -26,16 +27,16 @@ func (g *Gate) hopeless(cause diagnose.Cause, memory *memory, since time.Time, m
 	if !cause.Class.Faulty() || g.helped || seen.helped {
 		return false
 	}
-	helpEnded := latest(g.helpEnded, seen.helpEnded)
+	helpEnded := instant.Latest(g.helpEnded, seen.helpEnded)
 	if cause.Class == diagnose.Crashing {
-		return cause.Crashes >= fatalCrashes && triedSince(cause, latest(since, helpEnded.Add(helpTakesEffect)), m)
+		return cause.Crashes >= fatalCrashes && triedSince(cause, instant.Latest(since, helpEnded.Add(helpTakesEffect)), m)
 	}
 	// A rollout that still gains ready pods is slow, not stuck.
-	exhausted := latest(seen.first, memory.advanced).Add(g.options.Patience)
+	exhausted := instant.Latest(seen.first, memory.advanced).Add(g.options.Patience)
 	if cause.Retried {
-		return m.reached(exhausted) && triedSince(cause, latest(exhausted.Truncate(clockGrain), helpEnded.Add(helpTakesEffect)), m)
+		return m.reached(exhausted) && triedSince(cause, instant.Latest(exhausted.Truncate(clockGrain), helpEnded.Add(helpTakesEffect)), m)
 	}
-	return m.reached(latest(exhausted, helpEnded.Add(min(g.options.Patience, lastChance))))
+	return m.reached(instant.Latest(exhausted, helpEnded.Add(min(g.options.Patience, lastChance))))
 }
 
 // triedSince reports whether an attempt has failed at or after the given time.

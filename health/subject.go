@@ -32,7 +32,7 @@ func (s subject) annotation(name string) field.Value { return s.meta.At("annotat
 
 // controlled reports whether a controller owns the object.
 func (s subject) controlled() bool {
-	return s.meta.At("ownerReferences").Find("controller", "true").Exists()
+	return s.root.Controller().Exists()
 }
 
 // behind reports whether part names an observedGeneration older than the object's.

@@ -9,6 +9,7 @@ import (
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/object"
 )
 
@@ -22,14 +23,9 @@ func (v *View) Wrote(obj *unstructured.Unstructured) {
 }
 
 // bell is a listener for one goroutine that waits.
-type bell chan struct{}
+type bell struct{ parallel.Bell }
 
-func (b bell) notify(*unstructured.Unstructured, bool) {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
-}
+func (b bell) notify(*unstructured.Unstructured, bool) { b.Ring() }
 
 // Object returns an object as the watches have it, or nil if it does not exist.
 // It waits for the first list. The object is shared and must not be changed.
@@ -47,7 +43,7 @@ func (v *View) Until(ctx context.Context, key object.Key, met func(*unstructured
 	if !served {
 		return nil, nil
 	}
-	rung := make(bell, 1)
+	rung := bell{parallel.NewBell()}
 	r := &reading{view: v, listener: rung, read: map[subscription]bool{}}
 	defer r.forget()
 	for {
@@ -57,7 +53,7 @@ func (v *View) Until(ctx context.Context, key object.Key, met func(*unstructured
 		} else if state.known() && met(obj) {
 			return obj, nil
 		}
-		if err := v.wait(ctx, rung, nil); err != nil {
+		if err := v.wait(ctx, rung.Bell, nil); err != nil {
 			return obj, unless(state.err, err)
 		}
 	}
@@ -65,14 +61,14 @@ func (v *View) Until(ctx context.Context, key object.Key, met func(*unstructured
 
 // Consult calls ask until all that it reads from the cluster has been read, or cannot be.
 func (v *View) Consult(ctx context.Context, ask func(diagnose.Cluster)) error {
-	rung := make(bell, 1)
+	rung := bell{parallel.NewBell()}
 	r := &reading{view: v, listener: rung, read: map[subscription]bool{}}
 	defer r.forget()
 	for {
 		r.loading = false
 		if ask(r); !r.loading {
 			return nil
-		} else if err := v.wait(ctx, rung, nil); err != nil {
+		} else if err := v.wait(ctx, rung.Bell, nil); err != nil {
 			return err
 		}
 	}

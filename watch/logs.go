@@ -86,12 +86,12 @@ func (v *View) secretsOf(key object.Key) *mask.Set {
 	ctx, cancel := context.WithTimeout(v.ctx, logTimeout)
 	defer cancel()
 	secrets := &mask.Set{}
-	pod, _ := v.client.Get(ctx, kube.Core("Pod", "pods"), key.Namespace, key.Name)
+	pod, _ := v.client.Get(ctx, kube.Core("Pod"), key.Namespace, key.Name)
 	secrets.Learn(pod)
 	var group sync.WaitGroup
 	for _, name := range field.SecretNames(field.Of(pod).At("spec")) {
 		group.Go(func() {
-			secret, _ := v.client.Get(ctx, kube.Core("Secret", "secrets"), key.Namespace, name)
+			secret, _ := v.client.Get(ctx, kube.Core("Secret"), key.Namespace, name)
 			secrets.Learn(secret)
 		})
 	}
@@ -103,7 +103,7 @@ func (v *View) readLog(run diagnose.Run, previous bool) []string {
 	ctx, cancel := context.WithTimeout(v.ctx, logTimeout)
 	defer cancel()
 	body, err := v.client.Do(ctx, kube.Request{
-		Path: kube.Core("Pod", "pods").Path(run.Pod.Namespace, run.Pod.Name) + "/log", Accept: "*/*", Once: true,
+		Path: kube.Core("Pod").Path(run.Pod.Namespace, run.Pod.Name) + "/log", Accept: "*/*", Once: true,
 		Query: url.Values{
 			"container": {run.Container}, "previous": {strconv.FormatBool(previous)},
 			"tailLines": {strconv.Itoa(logLines)}, "limitBytes": {strconv.Itoa(logBytes)},

@@ -37,7 +37,7 @@ type query struct {
 
 func (q *query) notify(*unstructured.Unstructured, bool) {
 	q.dirty.Store(true)
-	q.view.signal()
+	q.view.changed.Ring()
 }
 
 func (v *View) openQuery(asked Query) []*query {
@@ -128,7 +128,7 @@ func (v *View) admit() {
 	})
 	for _, q := range v.queries {
 		for _, obj := range q.matches {
-			owner := field.Of(obj).At("metadata", "ownerReferences").Find("controller", "true")
+			owner := field.Of(obj).Controller()
 			if matched[owner.At("uid").Text()] && owner.At("kind").Text() != "Node" {
 				continue
 			}

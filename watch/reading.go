@@ -186,7 +186,7 @@ func (r *reading) Events(about *unstructured.Unstructured) []*unstructured.Unstr
 }
 
 func (r *reading) events(about *unstructured.Unstructured, fields string) []*unstructured.Unstructured {
-	in := scope{kube.Core("Event", "events"), about.GetNamespace()}
+	in := scope{kube.Core("Event"), about.GetNamespace()}
 	if in.namespace == "" {
 		return nil
 	}

@@ -13,7 +13,7 @@ import (
 
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
-	"landfall.dev/landfall/object"
+	"landfall.dev/landfall/internal/parallel"
 )
 
 // topic names some of a stream's objects: one by its name, those that point at
@@ -32,7 +32,7 @@ type stream struct {
 	selection kube.Selection
 	labels    labels.Selector
 	stop      context.CancelFunc
-	kicked    chan struct{}
+	kicked    parallel.Bell
 	users     int // guarded by the watcher
 
 	mutex sync.Mutex
@@ -56,7 +56,7 @@ func (s state) loading() bool { return !s.listed && s.err == nil }
 func newStream(selection kube.Selection, stop context.CancelFunc) *stream {
 	selector, _ := labels.Parse(selection.Labels) // the server reports one that is wrong
 	return &stream{
-		selection: selection, labels: selector, stop: stop, kicked: make(chan struct{}, 1), heard: time.Now(),
+		selection: selection, labels: selector, stop: stop, kicked: parallel.NewBell(), heard: time.Now(),
 		objects: map[topic]objectSet{}, listeners: map[topic]map[listener]struct{}{},
 	}
 }
@@ -160,41 +160,6 @@ func (s *stream) store(obj *unstructured.Unstructured, deleted bool) {
 		}
 		s.objects[t][own] = obj
 		s.tell(t, obj, false)
-	}
-}
-
-// trim drops what no report needs.
-func trim(obj *unstructured.Unstructured) {
-	metadata := field.Of(obj).At("metadata")
-	delete(metadata.At("annotations").Map(), "kubectl.kubernetes.io/last-applied-configuration")
-	switch obj.GroupVersionKind().GroupKind() {
-	case object.Node:
-		delete(field.Of(obj).At("status").Map(), "images")
-	case object.Event:
-		delete(metadata.Map(), "managedFields")
-	case object.Pod, object.ReplicaSet:
-		if metadata.At("ownerReferences").Exists() {
-			delete(metadata.Map(), "managedFields")
-			trimOwned(field.Of(obj))
-		}
-	}
-}
-
-func trimOwned(root field.Value) {
-	spec, status := root.At("spec"), root.At("status")
-	delete(spec.Map(), "tolerations")
-	delete(status.Map(), "podIPs")
-	delete(status.Map(), "hostIPs")
-	for _, container := range slices.Concat(status.At("containerStatuses").List(), status.At("initContainerStatuses").List()) {
-		for _, name := range []string{"volumeMounts", "user", "resources", "allocatedResources"} {
-			delete(container.Map(), name)
-		}
-	}
-	// The volume of the account's token is the same in every pod, and a third of its size.
-	for _, volume := range spec.At("volumes").List() {
-		if strings.HasPrefix(volume.At("name").Text(), "kube-api-access-") {
-			delete(volume.Map(), "projected")
-		}
 	}
 }
 

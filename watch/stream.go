@@ -99,9 +99,6 @@ func (s *stream) kick(silence time.Duration) {
 	defer s.mutex.Unlock()
 	if time.Since(s.heard) >= silence {
 		s.heard = time.Now()
-		select {
-		case s.kicked <- struct{}{}:
-		default:
-		}
+		s.kicked.Ring()
 	}
 }

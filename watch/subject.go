@@ -73,7 +73,7 @@ func (s *subject) notify(obj *unstructured.Unstructured, deleted bool) {
 		s.removed.Store(obj)
 	}
 	s.dirty.Store(true)
-	s.view.signal()
+	s.view.changed.Ring()
 }
 
 // listenEarly hears of a Job's end even if its TTL removes it before the first examination.

@@ -13,6 +13,7 @@ import (
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/object"
 )
 
@@ -39,7 +40,7 @@ type View struct {
 	declared *diagnose.Declared
 	// everywhere is set if the view spans all namespaces.
 	everywhere bool
-	changed    chan struct{}
+	changed    parallel.Bell
 	logs       logs
 	// requested holds the subjects that the request names. It does not change.
 	requested map[object.Key]*subject
@@ -67,10 +68,10 @@ func (w *Watcher) Watch(ctx context.Context, request Request) (*View, error) {
 	v := &View{
 		ctx: ctx, watcher: w, client: w.client, request: request, declared: diagnose.NewDeclared(request.Objects),
 		everywhere: slices.ContainsFunc(request.Queries, func(q Query) bool { return q.Namespace == "" && len(q.Kinds) == 0 }),
-		changed:    make(chan struct{}, 1), byKey: make(map[object.Key]*subject, len(request.Objects)),
+		changed:    parallel.NewBell(), byKey: make(map[object.Key]*subject, len(request.Objects)),
 		streams: map[kube.Selection]*stream{}, byScope: map[scope][]*stream{},
 	}
-	v.alarm = time.AfterFunc(time.Hour, v.signal)
+	v.alarm = time.AfterFunc(time.Hour, v.changed.Ring)
 	for _, obj := range request.Objects {
 		if key := object.KeyOf(obj); v.byKey[key] == nil {
 			v.byKey[key] = newSubject(v, key, obj.GroupVersionKind().Version)
@@ -142,13 +143,6 @@ func (v *View) end() {
 
 // Changed receives a value when [View.Reports] may have something new. It is for one reader.
 func (v *View) Changed() <-chan struct{} { return v.changed }
-
-func (v *View) signal() {
-	select {
-	case v.changed <- struct{}{}:
-	default:
-	}
-}
 
 // Reports returns a report on each object, in the order of the request. It does
 // not block, and examines only the objects for which something has changed.

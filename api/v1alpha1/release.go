@@ -97,61 +97,6 @@ type ReleaseSpec struct {
 	AllowDelete []string `json:"allowDelete,omitempty"`
 }
 
-// Source is one of four.
-//
-// +kubebuilder:validation:XValidation:rule="[has(self.git), has(self.oci), has(self.chart), has(self.inline)].filter(x, x).size() == 1",message="set exactly one of git, oci, chart and inline"
-type Source struct {
-	// Git is manifests, a Kustomize folder or a chart in a Git repository.
-	Git *GitSource `json:"git,omitempty"`
-	// OCI is an artifact in a registry.
-	OCI *OCISource `json:"oci,omitempty"`
-	// Chart is a chart in a repository or a registry.
-	Chart *ChartSource `json:"chart,omitempty"`
-	// Inline is the text of a manifest.
-	Inline string `json:"inline,omitempty"`
-}
-
-// GitSource is a path in a Git repository.
-type GitSource struct {
-	// URL is an https:// or ssh:// address.
-	// +kubebuilder:validation:MinLength=1
-	URL string `json:"url"`
-	// Ref is a branch, tag, semver range or commit. It is the default branch if left out.
-	Ref string `json:"ref,omitempty"`
-	// Path is a folder or file in the repository.
-	Path string `json:"path,omitempty"`
-	// SecretRef has username and password, or identity and known_hosts, and perhaps ca.crt.
-	SecretRef *SecretReference `json:"secretRef,omitempty"`
-}
-
-// OCISource is a path in an OCI artifact.
-type OCISource struct {
-	// URL is oci://host/name, with a tag or digest or else for the highest version.
-	// +kubebuilder:validation:Pattern=`^oci://`
-	URL string `json:"url"`
-	// Path is a folder or file in the artifact.
-	Path string `json:"path,omitempty"`
-	// SecretRef has username and password, or .dockerconfigjson, and perhaps ca.crt.
-	SecretRef *SecretReference `json:"secretRef,omitempty"`
-	// Insecure reaches the registry without TLS.
-	Insecure bool `json:"insecure,omitempty"`
-}
-
-// ChartSource is a published chart.
-type ChartSource struct {
-	// Repository is an https:// or oci:// address.
-	// +kubebuilder:validation:Pattern=`^(https?|oci)://`
-	Repository string `json:"repository"`
-	// +kubebuilder:validation:MinLength=1
-	Name string `json:"name"`
-	// Version is a version or a range. It is the highest if left out.
-	Version string `json:"version,omitempty"`
-	// SecretRef has username and password, or .dockerconfigjson, and perhaps ca.crt.
-	SecretRef *SecretReference `json:"secretRef,omitempty"`
-	// Insecure reaches a registry without TLS.
-	Insecure bool `json:"insecure,omitempty"`
-}
-
 // ValuesReference names values in the same namespace.
 type ValuesReference struct {
 	// +kubebuilder:validation:Enum=ConfigMap;Secret
@@ -231,46 +176,4 @@ type Ignore struct {
 type IgnoreTarget struct {
 	Kind string `json:"kind,omitempty"`
 	Name string `json:"name,omitempty"`
-}
-
-// ReleaseStatus is what the controller knows of a release.
-type ReleaseStatus struct {
-	Status `json:",inline"`
-	// Revision is the one that is in the cluster.
-	Revision int32 `json:"revision,omitempty"`
-	// Answered is the last value of the landfall.dev/requested annotation that has been acted on.
-	Answered string `json:"answered,omitempty"`
-	// Attempt is the controller's memory of what it last tried.
-	// +optional
-	Attempt Attempt `json:"attempt,omitzero"`
-	// History holds the last ten revisions that the controller made, the newest first.
-	History []Revision `json:"history,omitempty"`
-}
-
-// Attempt is one try at a spec and a source revision.
-type Attempt struct {
-	// Digest stands for all that went into it.
-	Digest string `json:"digest,omitempty"`
-	// Source is the source's commit, digest or version.
-	Source string `json:"source,omitempty"`
-	// Outcome is Succeeded, Healed, Retrying, Failed, HookFailed, RolledBack, Invalid or AccessDenied.
-	Outcome string `json:"outcome,omitempty"`
-	// Message says more of the outcome.
-	Message string `json:"message,omitempty"`
-	// Failures counts the passing errors in a row.
-	Failures int32 `json:"failures,omitempty"`
-	// Ended is when it ended.
-	Ended *metav1.Time `json:"ended,omitempty"`
-}
-
-// Revision is one entry of a release's history.
-type Revision struct {
-	Revision int32 `json:"revision"`
-	// Verdict is Healthy, Failed, TimedOut or Interrupted.
-	Verdict string `json:"verdict"`
-	// Source is the source's commit, digest or version.
-	Source string `json:"source,omitempty"`
-	// Message is the cause of a failure, or the revision that was restored.
-	Message string      `json:"message,omitempty"`
-	Time    metav1.Time `json:"time"`
 }

@@ -154,7 +154,7 @@ func (a *Applier) assess(ctx context.Context, s *Step, scalers *autoscalers) err
 		return ignored
 	})
 	switch {
-	case a.RerunJobs && s.Key.GroupKind() == object.Job && field.Of(s.Live).At("status", "conditions").Find("type", "Failed").At("status").True():
+	case a.RerunJobs && s.Key.GroupKind() == object.Job && field.Of(s.Live).Condition("Failed").At("status").True():
 		s.Action = Recreate
 	case !s.Same || rescaled:
 		s.Action = Update

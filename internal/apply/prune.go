@@ -53,7 +53,7 @@ func (r *Removal) keep(why string, remember bool) { r.Action, r.Why, r.Remember 
 func (a *Applier) decide(r *Removal) {
 	live, written := field.Of(r.Live), field.Of(r.Object.Object)
 	policy := []string{"metadata", "annotations", "helm.sh/resource-policy"}
-	controller := live.At("metadata", "ownerReferences").Find("controller", "true")
+	controller := live.Controller()
 	allowed := slices.ContainsFunc(a.AllowDelete, func(text string) bool { return Names(text, r.Key) })
 	switch owner := OwnerOf(r.Live); {
 	case owner.Name != "" && owner != a.Owner:

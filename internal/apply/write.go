@@ -112,7 +112,7 @@ func (a *Applier) awaitKind(ctx context.Context, resource kube.Resource) error {
 		conditions := field.Of(crd).At("status", "conditions")
 		return crd == nil || conditions.Find("type", "Established").At("status").True() || conditions.Find("type", "NamesAccepted").At("status").False()
 	})
-	if names := field.Of(crd).At("status", "conditions").Find("type", "NamesAccepted"); names.At("status").False() {
+	if names := field.Of(crd).Condition("NamesAccepted"); names.At("status").False() {
 		return fmt.Errorf("its CRD was not accepted: %s", names.At("message").Text())
 	}
 	// Discovery follows the CRD's status by a moment, and cannot be watched.

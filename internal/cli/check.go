@@ -14,6 +14,7 @@ import (
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/manifest"
 	"landfall.dev/landfall/internal/mask"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/internal/release"
 	"landfall.dev/landfall/object"
 	"landfall.dev/landfall/watch"
@@ -82,7 +83,7 @@ func examineSaved(objects []*unstructured.Unstructured, folders []string, option
 		chosen := slices.DeleteFunc(slices.Clone(objects), func(obj *unstructured.Unstructured) bool {
 			return obj.GetKind() == "Event" && object.BuiltInGroup(obj.GroupVersionKind().Group) || snapshot.HoldsOwnerOf(obj) != wantOwned
 		})
-		reports, _ := manifest.Map(chosen, func(obj *unstructured.Unstructured) (diagnose.Report, error) {
+		reports, _ := parallel.Map(chosen, func(obj *unstructured.Unstructured) (diagnose.Report, error) {
 			return options.Of(obj, snapshot, now), nil
 		})
 		return secrets.Reports(reports)

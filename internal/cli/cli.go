@@ -157,21 +157,3 @@ Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided
 	root.Version = Version()
 	return root
 }
-
-// version is set by the linker in a build for release.
-var version string
-
-// Version returns the program's version.
-func Version() string {
-	if info, known := debug.ReadBuildInfo(); version == "" && known {
-		return info.Main.Version
-	}
-	return version
-}
-
-func (a *app) version() *cobra.Command {
-	return &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs, Example: "  landfall version",
-		Run: func(*cobra.Command, []string) { report.NewPrinter(a.Out).Line("landfall %s", Version()) },
-	}
-}

@@ -68,7 +68,7 @@ func TestHelmWorksOnPlainManifests(t *testing.T) {
 
 func TestFieldsOfKubectlGoWithItsObjects(t *testing.T) {
 	s := newShell(t)
-	_, err := s.Client.Do(t.Context(), kube.Request{Method: "POST", Path: kube.Core("ConfigMap", "configmaps").Path(s.Name, ""), Query: map[string][]string{"fieldManager": {"kubectl-client-side-apply"}},
+	_, err := s.Client.Do(t.Context(), kube.Request{Method: "POST", Path: kube.Core("ConfigMap").Path(s.Name, ""), Query: map[string][]string{"fieldManager": {"kubectl-client-side-apply"}},
 		Body: []byte(`{"metadata":{"name":"settings","annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{}"}},"data":{"stale":"x"}}`)})
 	if err != nil {
 		t.Fatal(err)

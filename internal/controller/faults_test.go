@@ -73,7 +73,7 @@ func TestRandomSequencesThroughAFaultyProxy(t *testing.T) {
 				}
 				time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
 				obj := r.Get("release/app")
-				if ready := obj.At("status", "conditions").Find("type", "Ready"); action == 1 && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
+				if ready := obj.Condition("Ready"); action == 1 && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
 					t.Fatalf("a broken revision is Ready: %v", obj.Raw())
 				}
 			}

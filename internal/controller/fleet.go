@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
@@ -13,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"landfall.dev/landfall/health"
+	"landfall.dev/landfall/internal/parallel"
 )
 
 // fleet keeps one goroutine running for each resource of a kind.
@@ -64,7 +63,7 @@ func (f *fleet[T]) Reconcile(ctx context.Context, request reconcile.Request) (re
 
 func (f *fleet[T]) start(obj T) *actor[T] {
 	ctx, stop := context.WithCancel(f.ctx)
-	a := &actor[T]{controller: f.controller, kind: f.kind, stop: stop, woken: make(chan struct{}, 1)}
+	a := &actor[T]{controller: f.controller, kind: f.kind, stop: stop, woken: parallel.NewBell()}
 	a.object.Store(&obj)
 	f.running.Go(func() {
 		defer a.useAccount("")
@@ -106,35 +105,4 @@ func (f *fleet[T]) rightsChanged(account string) {
 func (f *fleet[T]) wait() {
 	f.each(func(a *actor[T]) { a.stop() })
 	f.running.Wait()
-}
-
-// actor is the part of one resource's goroutine that all kinds share.
-type actor[T client.Object] struct {
-	*controller
-	kind   string
-	stop   func()
-	woken  chan struct{}
-	object atomic.Pointer[T]
-	// account is the user name of its service account, and rightsEpoch counts the changes to what that may do.
-	account     atomic.Value
-	rightsEpoch atomic.Int64
-	publisher
-	alarm alarm
-	rules held[*health.Rules]
-}
-
-func (a *actor[T]) latest() T { return *a.object.Load() }
-
-func (a *actor[T]) wake() {
-	select {
-	case a.woken <- struct{}{}:
-	default:
-	}
-}
-
-func (a *actor[T]) useAccount(account string) {
-	if before, _ := a.account.Swap(account).(string); before != account {
-		a.rights.use(account, 1)
-		a.rights.use(before, -1)
-	}
 }

@@ -115,7 +115,7 @@ func (r rig) awaitCondition(ref, condition, want string) {
 	r.t.Helper()
 	if !tc.Soon(func() bool {
 		obj := r.Get(ref)
-		c := obj.At("status", "conditions").Find("type", condition)
+		c := obj.Condition(condition)
 		return c.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() && strings.Contains(c.At("status").Text()+" "+c.At("reason").Text()+": "+c.At("message").Text(), want)
 	}) {
 		r.t.Fatalf("%s: %s never had %q: %v", ref, condition, want, r.Get(ref).At("status").Raw())

@@ -190,7 +190,7 @@ func (s *setActor) write(ctx context.Context, account *kube.Client, obj *unstruc
 	}
 	answer, err := account.Send(ctx, kube.Request{
 		Method: http.MethodPatch, Path: resourceOf("Release").Path(key.Namespace, key.Name), ContentType: "application/apply-patch+yaml",
-		Query: url.Values{"fieldManager": {"landfall-set"}, "force": {"true"}}, Accept: metadataOnly,
+		Query: url.Values{"fieldManager": {"landfall-set"}, "force": {"true"}}, Accept: kube.MetadataOnly,
 	}, obj.Object)
 	if err != nil {
 		return last, fmt.Errorf("write Release %s: %w", key, err)

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/internal/source"
 )
 
@@ -26,8 +27,8 @@ type sources struct {
 
 // feed is one source, asked as often as its most eager subscriber wants.
 type feed struct {
-	stop func()
-	ring chan struct{}
+	stop   func()
+	nudged parallel.Bell
 	// The mutex of sources guards the rest.
 	subscribers map[*subscription]bool
 	content     *source.Content
@@ -55,13 +56,13 @@ func (s *sources) subscribe(ctx context.Context, fetcher source.Fetcher, spec so
 	f := s.feeds[key]
 	if f == nil {
 		polling, stop := context.WithCancel(s.ctx)
-		f = &feed{stop: stop, ring: make(chan struct{}, 1), subscribers: map[*subscription]bool{}}
+		f = &feed{stop: stop, nudged: parallel.NewBell(), subscribers: map[*subscription]bool{}}
 		s.feeds[key] = f
 		go s.poll(polling, f, fetcher, spec)
 	}
 	subscribed := &subscription{sources: s, feed: f, interval: max(interval, time.Second), wake: wake}
 	f.subscribers[subscribed] = true
-	f.nudge()
+	f.nudged.Ring()
 	context.AfterFunc(ctx, func() {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -73,13 +74,6 @@ func (s *sources) subscribe(ctx context.Context, fetcher source.Fetcher, spec so
 	return subscribed
 }
 
-func (f *feed) nudge() {
-	select {
-	case f.ring <- struct{}{}:
-	default:
-	}
-}
-
 // latest returns the source as it was at some time after since. Both results are nil until that is known.
 func (s *subscription) latest(since time.Time) (*source.Content, error) {
 	s.sources.mutex.Lock()
@@ -87,7 +81,7 @@ func (s *subscription) latest(since time.Time) (*source.Content, error) {
 	if f := s.feed; !f.asked.After(since) {
 		if since.After(f.wanted) {
 			f.wanted = since
-			f.nudge()
+			f.nudged.Ring()
 		}
 		return nil, nil
 	} else if f.err != nil {
@@ -145,7 +139,7 @@ func (s *sources) awaitTurn(ctx context.Context, f *feed, failures int) bool {
 		case free <- struct{}{}:
 			return true
 		case <-due:
-		case <-f.ring:
+		case <-f.nudged:
 		case <-ctx.Done():
 			return false
 		}

@@ -7,19 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
-
-// retryFor bounds the attempts at one request. It outlasts a restart of the API server.
-const retryFor = 45 * time.Second
 
 // UnreachableError means that a request got no answer.
 type UnreachableError struct {
@@ -86,40 +81,4 @@ func Transient(err error) bool {
 		return true
 	}
 	return false
-}
-
-// retry does not insist on a server that has never answered, since then the address is probably wrong.
-func (c *Client) retry(ctx context.Context, once bool, attempt func() error) error {
-	start := time.Now()
-	for try := 0; ; try++ {
-		err := attempt()
-		// A credential plugin renews its token after a 401.
-		again := Transient(err) && (c.reached.Load() || try < 2 && time.Since(start) < time.Second) || apierrors.IsUnauthorized(err) && try < 2
-		if err == nil || once || !again || time.Since(start) > retryFor {
-			return err
-		}
-		delay := Backoff(try)
-		if seconds, asked := apierrors.SuggestsClientDelay(err); asked {
-			delay = max(delay, time.Duration(seconds)*time.Second)
-		}
-		if !Sleep(ctx, delay) {
-			return err
-		}
-	}
-}
-
-// Backoff returns the delay after a number of failed attempts: from 50 ms up to 3 s, with jitter.
-func Backoff(failures int) time.Duration {
-	delay := 50 * time.Millisecond << min(failures, 6)
-	return delay/2 + rand.N(delay/2)
-}
-
-// Sleep waits, and reports false if ctx ends first.
-func Sleep(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-time.After(delay):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

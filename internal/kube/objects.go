@@ -2,17 +2,14 @@ package kube
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"math/rand/v2"
-	"net/http"
 	"net/url"
 	"strconv"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
@@ -69,24 +66,6 @@ func (c *Client) Object(ctx context.Context, request Request) (*unstructured.Uns
 		return nil, err
 	}
 	return Decode(body)
-}
-
-// Send sends body as JSON, and returns the answer.
-func (c *Client) Send(ctx context.Context, request Request, body any) (_ *unstructured.Unstructured, err error) {
-	if request.Body, err = json.Marshal(body); err != nil {
-		return nil, err
-	}
-	return c.Object(ctx, request)
-}
-
-// Delete deletes an object if it meets the preconditions. One that is gone already is no error.
-func (c *Client) Delete(ctx context.Context, resource Resource, namespace, name string, only metav1.Preconditions) error {
-	_, err := c.Send(ctx, Request{Method: http.MethodDelete, Path: resource.Path(namespace, name)},
-		metav1.DeleteOptions{Preconditions: &only, PropagationPolicy: new(metav1.DeletePropagationBackground)})
-	if apierrors.IsNotFound(err) {
-		return nil
-	}
-	return err
 }
 
 // List returns the selected objects and the version to watch from. Once turns off retries.
@@ -150,8 +129,5 @@ func (c *Client) Watch(ctx context.Context, selection Selection, version string,
 	})
 }
 
-// TryDelete returns the error that deleting an object would meet.
-func (c *Client) TryDelete(ctx context.Context, resource Resource, namespace, name string) error {
-	_, err := c.Send(ctx, Request{Method: http.MethodDelete, Path: resource.Path(namespace, name)}, metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}})
-	return err
-}
+// MetadataOnly is the Accept header that asks for no more of an object than its metadata.
+const MetadataOnly = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json"

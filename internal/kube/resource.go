@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"strings"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -21,8 +23,11 @@ type Resource struct {
 }
 
 // Core returns a namespaced resource of the core group, which needs no discovery.
-func Core(kind, name string) Resource {
-	return Resource{GroupVersionKind: schema.GroupVersionKind{Version: "v1", Kind: kind}, Name: name, Namespaced: true, Listable: true, Watchable: true}
+func Core(kind string) Resource { return Known(schema.GroupVersionKind{Version: "v1", Kind: kind}) }
+
+// Known returns a namespaced resource whose plural is its kind with an "s".
+func Known(kind schema.GroupVersionKind) Resource {
+	return Resource{GroupVersionKind: kind, Name: strings.ToLower(kind.Kind) + "s", Namespaced: true, Listable: true, Watchable: true}
 }
 
 // APIVersion returns the apiVersion of its objects.

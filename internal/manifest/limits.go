@@ -3,7 +3,10 @@ package manifest
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync/atomic"
+
+	"landfall.dev/landfall/internal/parallel"
 )
 
 // The limits on input. docs/limits.md states them.
@@ -64,3 +67,16 @@ func ReadAll(r io.Reader, limit int64) ([]byte, error) {
 
 // budget counts what the files of one source have used of the limits.
 type budget struct{ bytes, objects, expanded atomic.Int64 }
+
+// flatMap joins the objects that f finds, and stops when they are too many.
+func flatMap[In, Out any](inputs []In, f func(In) ([]Out, error)) ([]Out, error) {
+	var count atomic.Int64
+	results, err := parallel.Map(inputs, func(input In) ([]Out, error) {
+		found, err := f(input)
+		if count.Add(int64(len(found))) > MaxObjects {
+			return nil, TooMany("objects", MaxObjects)
+		}
+		return found, err
+	})
+	return slices.Concat(results...), err
+}

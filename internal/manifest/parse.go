@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/parallel"
 )
 
 // Reader reads manifests. The zero value is strict, as objects to apply need.
@@ -59,7 +60,7 @@ func (r Reader) ParseFiles(files []File) ([]Document, error) {
 // ParseEach returns the objects of each file. The limits hold for all together.
 func (r Reader) ParseEach(files []File) ([][]Document, error) {
 	var used budget
-	each, err := Map(files, func(file File) ([]Document, error) {
+	each, err := parallel.Map(files, func(file File) ([]Document, error) {
 		docs, err := r.parseFile(file, &used)
 		return docs, locate(err, file)
 	})

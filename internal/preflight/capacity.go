@@ -43,12 +43,12 @@ func (c Check) All(ctx context.Context) ([]Finding, error) {
 		more = nil
 		for i, s := range starting {
 			if refused[i] != nil {
-				more = append(more, Finding{s.Key, *refused[i]})
+				more = append(more, Find(s.Object, *refused[i]))
 			} else if cause := overQuota(cluster, s, used); cause != nil {
-				more = append(more, Finding{s.Key, *cause})
+				more = append(more, Find(s.Object, *cause))
 			}
 			if reason := misfit(s, nodes); reason != "" {
-				more = append(more, Finding{s.Key, diagnose.NoNodeFits(s.Body, reason)})
+				more = append(more, Find(s.Object, diagnose.NoNodeFits(s.Body, reason)))
 			}
 		}
 	})

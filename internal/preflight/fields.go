@@ -20,7 +20,7 @@ import (
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
-	"landfall.dev/landfall/internal/manifest"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/object"
 )
 
@@ -40,7 +40,7 @@ func (c Check) Fields(ctx context.Context) error {
 	}
 	declared := maps.Clone(definitions.byName)
 	changed := c.changed()
-	found, _ := manifest.Map(changed, func(s *apply.Step) ([]fault, error) {
+	found, _ := parallel.Map(changed, func(s *apply.Step) ([]fault, error) {
 		if object.BuiltInGroup(s.Key.Group) {
 			return builtInFaults(s.Body), nil
 		}

@@ -52,7 +52,7 @@ func (c Check) podSecurity(ctx context.Context) (findings []Finding) {
 		if policy.AggregateCheckResults(results).Allowed || c.rewrites(object.NewKey(object.Namespace, "", s.Key.Namespace)) {
 			continue
 		} else if cause := c.tryPod(ctx, s); cause != nil && strings.Contains(cause.Reason, "PodSecurity") {
-			findings = append(findings, Finding{s.Key, *cause})
+			findings = append(findings, Find(s.Object, *cause))
 		}
 	}
 	return findings
@@ -68,7 +68,7 @@ func (c Check) tryPod(ctx context.Context, s *apply.Step) *diagnose.Cause {
 		name := claim.At("metadata", "name").Text()
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}})
 	}
-	_, err := c.Client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Pod", "pods").Path(s.Key.Namespace, ""), Query: url.Values{"dryRun": {"All"}}, Once: true}, pod)
+	_, err := c.Client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Pod").Path(s.Key.Namespace, ""), Query: url.Values{"dryRun": {"All"}}, Once: true}, pod)
 	if !apierrors.IsForbidden(err) || kube.Denied(err) || strings.Contains(err.Error(), "not found") {
 		return nil
 	}

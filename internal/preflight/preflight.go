@@ -10,15 +10,8 @@ import (
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/kube"
-	"landfall.dev/landfall/object"
 	"landfall.dev/landfall/watch"
 )
-
-// Finding is a cause that is foreseen for one object.
-type Finding struct {
-	Object object.Key `json:"object"`
-	diagnose.Cause
-}
 
 // Check is one deploy to look at.
 type Check struct {
@@ -71,7 +64,7 @@ func (c Check) References(ctx context.Context) (findings []Finding, err error) {
 func (c Check) foresee(cluster diagnose.Cluster) (findings []Finding) {
 	for _, s := range c.changed() {
 		for _, cause := range diagnose.Foresee(s.Body, cluster) {
-			findings = append(findings, Finding{s.Key, cause})
+			findings = append(findings, Find(s.Object, cause))
 		}
 	}
 	return findings

@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
 
 	"helm.sh/helm/v4/pkg/release/common"
 
-	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/gate"
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/preflight"
@@ -29,8 +26,10 @@ func (r *Release) Apply(ctx context.Context, load Load) (*Result, error) {
 		} else if err := p.check().Fields(ctx); err != nil {
 			return nil, Invalid(err)
 		}
-		if findings, err := p.check().Certain(ctx); err != nil || len(findings) > 0 {
-			return p.refuse(findings), err
+		if findings, err := p.check().Certain(ctx); err != nil {
+			return nil, err
+		} else if len(findings) > 0 {
+			return p.refuse(findings), nil
 		}
 		return p.deploy(ctx)
 	})
@@ -38,22 +37,8 @@ func (r *Release) Apply(ctx context.Context, load Load) (*Result, error) {
 
 // refuse ends a deploy that is certain to fail, before its first write.
 func (p *proposal) refuse(findings []preflight.Finding) *Result {
-	if len(findings) == 0 {
-		return nil
-	}
 	p.stage("%s: stopped before the first write", p.Name)
-	var reports []diagnose.Report
-	for _, s := range p.steps {
-		var causes []diagnose.Cause
-		for _, finding := range findings {
-			if finding.Object == s.Key {
-				causes = append(causes, finding.Cause)
-			}
-		}
-		if len(causes) > 0 {
-			reports = append(reports, failedReport(s, "would fail", causes...))
-		}
-	}
+	reports := preflight.Reports(findings)
 	p.show(reports)
 	return Judged(gate.Failed, p.locate(reports))
 }
@@ -116,40 +101,4 @@ func (p *proposal) notUndone() (lasting []string) {
 		}
 	}
 	return lasting
-}
-
-// repair makes no revision. It restores what was changed by hand, and reports live health.
-func (p *proposal) repair(ctx context.Context) (*Result, error) {
-	p.result.Revision = p.history.Last().Version
-	removals, err := p.removals(ctx)
-	if err != nil {
-		return nil, err
-	}
-	removals = slices.DeleteFunc(removals, func(r *apply.Removal) bool { return r.Action != apply.Delete })
-	return p.converge(ctx, fmt.Sprintf("%s: still revision %d, %s", p.Name, p.result.Revision, p.counts()), removals)
-}
-
-// converge writes under a lock that makes no revision, and waits without it.
-func (r *rollout) converge(ctx context.Context, title string, removals []*apply.Removal) (*Result, error) {
-	r.start()
-	announce := sync.OnceFunc(func() { r.stage("%s", title) })
-	var err error
-	if r.changes()+len(removals) > 0 {
-		err = r.locked(ctx, func() error {
-			announce()
-			if err := r.write(ctx, r.definitions); err != nil {
-				return err
-			} else if err := r.writeWaves(ctx); err != nil {
-				return err
-			}
-			return r.applier.Prune(ctx, removals)
-		})
-	}
-	if errors.Is(err, store.ErrTaken) {
-		return nil, err
-	} else if announce(); err == nil {
-		err = r.await(ctx, r.applier, r.awaited)
-	}
-	r.result.addRemovals(removals)
-	return r.result, r.conclude(ctx, err)
 }

@@ -7,15 +7,11 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/gate"
 	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/apply"
-	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
-	"landfall.dev/landfall/internal/store"
 	"landfall.dev/landfall/object"
 	"landfall.dev/landfall/watch"
 )
@@ -111,37 +107,4 @@ func Unproven(verdict watch.Verdict) (warnings []string) {
 		warnings = append(warnings, key.String()+" has shown no sign of its health, and passes unproven")
 	}
 	return warnings
-}
-
-// freeStatefulSets deletes the unready pods of a failed revision, which a StatefulSet would wait on for ever.
-func (r *rollout) freeStatefulSets(ctx context.Context, reports []diagnose.Report) {
-	afterFailure := slices.ContainsFunc(r.history.Entries, func(e *store.Entry) bool { return e.Version == r.record.Version-1 && !e.Good() })
-	if !r.result.NewRevision || r.result.Restored == 0 && !afterFailure {
-		return
-	}
-	for i := range reports {
-		for _, cause := range reports[i].Causes {
-			if cause.Reason == diagnose.ReasonStuckOnOldRevision && cause.Via == nil && r.documents[reports[i].Key()].Object != nil {
-				for _, pod := range cause.Affected {
-					r.replacePod(ctx, reports[i].Key(), pod)
-				}
-			}
-		}
-	}
-}
-
-func (r *rollout) replacePod(ctx context.Context, owner, key object.Key) {
-	pods := kube.Core("Pod", "pods")
-	set, _ := r.applier.View.Object(ctx, owner)
-	pod, err := r.Client.Get(ctx, pods, key.Namespace, key.Name)
-	if pod == nil || r.replaced[string(pod.GetUID())] || pod.GetLabels()["controller-revision-hash"] == field.Of(set).At("status", "updateRevision").Text() {
-		if err != nil {
-			r.warn("cannot replace " + key.String() + ": " + err.Error())
-		}
-		return
-	}
-	r.replaced[string(pod.GetUID())] = true
-	if err := r.Client.Delete(ctx, pods, key.Namespace, key.Name, metav1.Preconditions{UID: new(pod.GetUID())}); err != nil {
-		r.warn("cannot replace " + key.String() + ": " + err.Error())
-	}
 }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -9,7 +10,9 @@ import (
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 
 	"landfall.dev/landfall/internal/apply"
+	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/manifest"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/internal/store"
 	"landfall.dev/landfall/object"
 )
@@ -25,22 +28,20 @@ func (op *operation) stored(ctx context.Context, pieces []string) ([]*apply.Obje
 }
 
 func (op *operation) storedAndLost(ctx context.Context, pieces []string) (objects, lost []*apply.Object, err error) {
-	parsed, err := manifest.Map(pieces, manifest.ParsePiece)
+	parsed, err := parallel.Map(pieces, manifest.ParsePiece)
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the stored manifest: %w", err)
 	}
 	documents := slices.Concat(parsed...)
-	for rediscovered := false; ; rediscovered = true {
+	unreached := op.Client.Serving(ctx, func(*kube.API) bool {
 		resolver := op.storedResolver()
 		resolver.Define(documents)
 		objects, err = resolver.Resolve(documents, false)
-		if len(resolver.Unserved) == 0 || rediscovered || !resolver.API.Stale() {
-			op.secrets.Learn(apply.Unstructured(objects)...)
-			return objects, resolver.Unserved, err
-		} else if _, err := op.Client.Rediscover(ctx); err != nil {
-			return nil, nil, err
-		}
-	}
+		lost = resolver.Unserved
+		return len(lost) == 0
+	})
+	op.secrets.Learn(apply.Unstructured(objects)...)
+	return objects, lost, cmp.Or(unreached, err)
 }
 
 func (op *operation) hookObjects(resolver *apply.Resolver, hook *helmrelease.Hook) ([]*apply.Object, error) {
@@ -139,4 +140,20 @@ func (op *operation) leftovers() []*apply.Object {
 	}
 	objects, _ := op.storedResolver().Resolve(documents, false) // the rest are looked at next time
 	return objects
+}
+
+// standing returns a rollout of the revision that is in the cluster, and its objects.
+func (op *operation) standing(ctx context.Context) (*rollout, []*apply.Object, error) {
+	record, err := op.current(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	r := op.newRollout(record)
+	r.result.Revision = record.Version
+	objects, lost, err := op.storedAndLost(ctx, manifest.Split(record.Manifest))
+	r.lost = lost
+	for _, o := range objects {
+		o.Recorded, o.Same = true, true
+	}
+	return r, objects, err
 }

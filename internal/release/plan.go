@@ -10,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"landfall.dev/landfall/diagnose"
-	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/diff"
 	"landfall.dev/landfall/internal/kube"
@@ -39,13 +38,9 @@ func (r *Release) Plan(ctx context.Context, load Load) (*Result, error) {
 			return nil, err
 		}
 		p.planHooks()
-		result.Status, result.Objects = health.Healthy, []diagnose.Report{}
+		result.Status, result.Objects = diagnose.Worst(preflight.Reports(result.Findings)), []diagnose.Report{}
 		for i, finding := range result.Findings {
-			if result.Findings[i].Source = p.sources.Position(finding.Object, finding.Field); finding.Class == diagnose.Certain {
-				result.Status = health.Failed
-			} else if finding.Class.Faulty() && result.Status == health.Healthy {
-				result.Status = health.Degraded
-			}
+			result.Findings[i].Source = p.sources.Position(finding.Object, finding.Field)
 		}
 		for _, note := range p.applier.View.Notes() {
 			op.warn(note)
@@ -68,7 +63,7 @@ func (p *proposal) planSteps(ctx context.Context) {
 	for i, s := range steps {
 		for _, refusal := range apply.Refusals(refusals[i]) {
 			if !p.awaitsRelease(refusal) {
-				p.result.Findings = append(p.result.Findings, preflight.Finding{Object: s.Key, Cause: refusal.Cause()})
+				p.result.Findings = append(p.result.Findings, preflight.Find(s.Object, refusal.Cause()))
 			}
 		}
 		if s.Action == apply.Unchanged || changes[i].Diff == "" && s.Action != apply.Recreate {
@@ -91,9 +86,10 @@ func (p *proposal) awaitsRelease(refusal *apply.Refusal) bool {
 }
 
 func (p *proposal) planRemovals(ctx context.Context) error {
-	removals, err := p.removals(ctx)
+	pruning, err := p.planPruning(ctx)
+	removals := pruning.removals
 	if p.same {
-		removals = slices.DeleteFunc(removals, func(r *apply.Removal) bool { return r.Action != apply.Delete })
+		removals = pruning.deletions()
 	}
 	p.result.addRemovals(removals)
 	refusals := make([]error, len(removals))
@@ -105,7 +101,7 @@ func (p *proposal) planRemovals(ctx context.Context) error {
 	for i, refusal := range refusals {
 		if refusal != nil {
 			cause := diagnose.Cause{Class: diagnose.MayHeal, Reason: "NotPruned", Message: "it could not be deleted: " + refusal.Error()}
-			p.result.Findings = append(p.result.Findings, preflight.Finding{Object: removals[i].Key, Cause: cause})
+			p.result.Findings = append(p.result.Findings, preflight.Find(removals[i].Object, cause))
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -93,12 +94,11 @@ func (op *operation) render(ctx context.Context, loaded *render.Loaded, target r
 	if p.pre, p.post = helmrelease.HookPreInstall, helmrelease.HookPostInstall; healthy != nil {
 		p.pre, p.post = helmrelease.HookPreUpgrade, helmrelease.HookPostUpgrade
 	}
-	if err = p.resolve(); errors.Is(err, apply.ErrUnserved) && op.Client.KnownAPI().Stale() {
-		if _, err = op.Client.Rediscover(ctx); err == nil {
-			err = p.resolve()
-		}
-	}
-	if err != nil {
+	unreached := op.Client.Serving(ctx, func(*kube.API) bool {
+		err = p.resolve()
+		return !errors.Is(err, apply.ErrUnserved)
+	})
+	if err := cmp.Or(unreached, err); err != nil {
 		return nil, Invalid(err)
 	} else if p.dropped, err = op.compare(ctx, rendered.Manifest, p.objects); err != nil {
 		return nil, err
@@ -123,14 +123,16 @@ func (op *operation) sameInputs(rendered *render.Result, healthy *store.Record) 
 	if healthy == nil || op.history.Last().Version != healthy.Version || healthy.Controller != op.Controller && op.Controller != "" {
 		return false
 	}
-	identity := func(metadata chart.Metadata, config map[string]any) string {
-		if len(config) == 0 {
-			config = nil
-		}
-		text, _ := json.Marshal([]any{metadata.Name, metadata.Version, metadata.AppVersion, config}) // values come from JSON or YAML
-		return string(text)
+	return inputsOf(healthy.Metadata(), healthy.Config) == inputsOf(*rendered.Chart.Metadata, rendered.Config)
+}
+
+// inputsOf is equal for revisions of the same chart version and values.
+func inputsOf(metadata chart.Metadata, config map[string]any) string {
+	if len(config) == 0 {
+		config = nil
 	}
-	return identity(healthy.Metadata(), healthy.Config) == identity(*rendered.Chart.Metadata, rendered.Config)
+	text, _ := json.Marshal([]any{metadata.Name, metadata.Version, metadata.AppVersion, config}) // values come from JSON or YAML
+	return string(text)
 }
 
 // sameHooks leaves out tests, which often have random names and do not run in a deploy.

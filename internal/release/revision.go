@@ -11,10 +11,7 @@ import (
 	"helm.sh/helm/v4/pkg/release/common"
 
 	"landfall.dev/landfall/gate"
-	"landfall.dev/landfall/internal/apply"
-	"landfall.dev/landfall/internal/manifest"
 	"landfall.dev/landfall/internal/store"
-	"landfall.dev/landfall/object"
 )
 
 // installed is Helm's description of a first revision.
@@ -39,56 +36,17 @@ func (r *rollout) begin(ctx context.Context, status common.Status, createNamespa
 	return lock, nil
 }
 
-func (r *rollout) removals(ctx context.Context) ([]*apply.Removal, error) {
-	if len(r.dropped) == 0 {
-		return nil, nil
-	}
-	pruner, err := r.pruner(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return pruner.Removals(ctx, r.dropped), nil
-}
-
-func (r *rollout) pruner(ctx context.Context) (*apply.Applier, error) {
-	stubs := apply.Unstructured(r.dropped)
-	for i, o := range r.dropped {
-		stubs[i] = o.Key.Stub(o.Resource.Version)
-	}
-	return r.follow(ctx, stubs)
-}
-
-// prune deletes what has left the manifest, and returns what stays on the books.
-func (r *rollout) prune(ctx context.Context) (leftovers []object.Key, err error) {
-	if len(r.dropped) == 0 {
-		return nil, nil
-	}
-	pruner, err := r.pruner(ctx)
-	if err != nil {
-		return nil, err
-	}
-	removals := pruner.Removals(ctx, r.dropped)
-	err = pruner.Prune(ctx, removals)
-	r.result.addRemovals(removals)
-	for _, removal := range removals {
-		if removal.Remember {
-			leftovers = append(leftovers, removal.Key)
-		}
-	}
-	return leftovers, err
-}
-
 // succeed prunes while the revisions that list those objects still stand, and only then retires them.
 func (r *rollout) succeed(ctx context.Context, lock *store.Lock, description string) error {
 	return r.promote(ctx, lock.Entry, description, lock.Finish)
 }
 
 func (r *rollout) promote(ctx context.Context, promoted *store.Entry, description string, save func(context.Context) error) error {
-	leftovers, err := r.prune(ctx)
+	pruned, err := r.prune(ctx)
 	if err != nil {
 		r.warn(err.Error() + "; the next apply tries again")
 	}
-	r.record.Info.Status, r.record.Info.Description, r.record.Leftovers = common.StatusDeployed, description, leftovers
+	r.record.Info.Status, r.record.Info.Description, r.record.Leftovers = common.StatusDeployed, description, pruned.leftovers()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), store.DefaultLease)
 	defer cancel()
 	if err := save(ctx); err != nil {
@@ -124,39 +82,4 @@ func (r *rollout) fail(ctx context.Context, lock *store.Lock) error {
 		r.tidied(r.history.Remove(ctx, r.surplus(ctx)))
 	}
 	return err
-}
-
-// surplus returns the oldest revisions beyond the limit, but never the healthy one, nor one that alone lists some object.
-func (op *operation) surplus(ctx context.Context) (surplus []*store.Entry) {
-	entries, standing := op.history.Entries, op.history.Standing()
-	limit := cmp.Or(op.MaxHistory, DefaultHistory)
-	for _, entry := range entries[:len(entries)-1] {
-		if limit < 0 || len(entries)-len(surplus) <= limit {
-			break
-		} else if entry != op.history.Healthy() && (!slices.Contains(standing, entry) || op.redundant(ctx, entry, standing[len(standing)-1])) {
-			surplus = append(surplus, entry)
-		}
-	}
-	return surplus
-}
-
-func (op *operation) redundant(ctx context.Context, entry, newest *store.Entry) bool {
-	listed := map[object.Key]bool{}
-	for _, e := range []*store.Entry{newest, entry} {
-		record, err := e.Open(ctx, op.Client)
-		if err != nil || entry == newest {
-			return false
-		}
-		objects, err := op.stored(ctx, manifest.Split(record.Manifest))
-		for _, o := range objects {
-			if e == entry && !listed[o.Key] {
-				return false
-			}
-			listed[o.Key] = true
-		}
-		if err != nil {
-			return false
-		}
-	}
-	return true
 }

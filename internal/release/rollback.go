@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -44,7 +43,7 @@ func (op *operation) rollbackTarget(ctx context.Context, revision int) (*store.E
 	}
 	for _, entry := range slices.Backward(op.history.Entries) {
 		if entry != last && entry.Good() {
-			if record, err := entry.Open(ctx, op.Client); err != nil || record.Manifest != current.Manifest || !reflect.DeepEqual(record.Config, current.Config) || record.Metadata().Version != current.Metadata().Version {
+			if record, err := entry.Open(ctx, op.Client); err != nil || record.Manifest != current.Manifest || inputsOf(record.Metadata(), record.Config) != inputsOf(current.Metadata(), current.Config) {
 				return entry, err
 			}
 		}
@@ -101,33 +100,4 @@ func (op *operation) restoring(ctx context.Context, target *store.Entry) (*rollo
 		return nil, err
 	}
 	return r, r.assess(ctx, objects)
-}
-
-// Resume finishes a revision that failed and stayed in place, now that its objects have healed.
-func (r *Release) Resume(ctx context.Context) (*Result, error) {
-	return r.operate(ctx, true, func(ctx context.Context, op *operation) (*Result, error) {
-		failed := op.history.Current()
-		if failed == nil {
-			return nil, op.notFound()
-		}
-		s, err := op.restoring(ctx, failed)
-		if err != nil {
-			return nil, err
-		}
-		if s.result.Revision, s.post = failed.Version, helmrelease.HookPostUpgrade; op.history.Healthy() == nil {
-			s.post = helmrelease.HookPostInstall
-		}
-		s.start()
-		err = op.locked(ctx, func() error {
-			if err := s.await(ctx, s.applier, nil); err != nil {
-				return err
-			} else if err := s.runHooks(ctx, s.post); err != nil {
-				return err
-			}
-			return s.promote(ctx, failed, "Healed after it had failed", func(ctx context.Context) error {
-				return op.history.SetStatus(ctx, failed, common.StatusDeployed, "")
-			})
-		})
-		return s.result, s.conclude(ctx, err)
-	})
 }

@@ -166,6 +166,14 @@ func (r *rollout) write(ctx context.Context, steps []*apply.Step) error {
 	return r.writeWith(ctx, r.applier, steps)
 }
 
+// end concludes steps that make no revision. If another run got the lock first there is no result, so the operation begins anew.
+func (r *rollout) end(ctx context.Context, err error) (*Result, error) {
+	if errors.Is(err, store.ErrTaken) {
+		return nil, err
+	}
+	return r.result, r.conclude(ctx, err)
+}
+
 // conclude turns the end of the steps into an outcome.
 func (r *rollout) conclude(ctx context.Context, err error) error {
 	r.result.addSteps(r.allSteps())

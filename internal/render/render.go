@@ -16,6 +16,7 @@ import (
 
 	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/manifest"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/internal/source"
 )
 
@@ -115,7 +116,7 @@ func (l *Loaded) Render(ctx context.Context, target Target) (*Result, error) {
 }
 
 func encode(documents []manifest.Document) string {
-	pieces, _ := manifest.Map(documents, func(doc manifest.Document) (string, error) {
+	pieces, _ := parallel.Map(documents, func(doc manifest.Document) (string, error) {
 		return manifest.Piece(filepath.ToSlash(doc.File), manifest.Encode(doc.Object)), nil
 	})
 	return strings.Join(pieces, "")

@@ -2,33 +2,15 @@ package report
 
 import (
 	"fmt"
-	"io"
+	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/gate"
-	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/apply"
+	"landfall.dev/landfall/internal/preflight"
 	"landfall.dev/landfall/internal/release"
 )
-
-// JSON writes one document. Control characters that JSON allows are escaped as well.
-func JSON(out io.Writer, value any) error {
-	text, err := json.Marshal(value, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.WithIndent("  "))
-	if err != nil {
-		return err
-	}
-	pairs := []string{"\x7f", `\u007f`}
-	for r := rune(0x80); r <= 0x9f; r++ {
-		pairs = append(pairs, string(r), fmt.Sprintf(`\u%04x`, r))
-	}
-	_, err = strings.NewReplacer(pairs...).WriteString(out, string(text)+"\n")
-	return err
-}
 
 // Verdict returns the sentence that ends an operation.
 func Verdict(result *release.Result, success string) string {
@@ -116,65 +98,8 @@ func (p *Printer) Result(result *release.Result, success string) {
 	}
 }
 
-// Plan prints the diff and the findings.
-func (p *Printer) Plan(plan *release.Result) {
-	for _, change := range plan.Changes {
-		mark := map[apply.Action]string{apply.Create: "+", apply.Delete: "-", apply.Keep: "=", apply.Recreate: "±"}[change.Action]
-		if mark == "" {
-			mark = "~"
-		}
-		heading := fmt.Sprintf("%s %s   %s", mark, change.Key, change.Action)
-		if change.Why != "" {
-			heading += ": " + change.Why
-		} else if len(change.Drift) > 0 {
-			heading += ", taking back " + driftList(change.Drift)
-		}
-		lines := []string{p.paint(bold, heading)}
-		for line := range strings.Lines(change.Diff) {
-			line = strings.TrimSuffix(line, "\n")
-			lines = append(lines, "  │ "+p.paint(map[byte]string{'+': green, '-': red, '@': faint}[(line + " ")[0]], line))
-		}
-		p.lines(lines...)
-	}
-	for _, hook := range plan.Hooks {
-		p.Line("Runs the %s", hook)
-	}
-	reports := Findings(plan)
-	if len(reports) > 0 {
-		p.lines(p.paint(bold, "Findings"))
-		p.Tree(reports, false)
-	}
-	p.lines(p.paint(bold, PlanSummary(plan)))
-}
-
-// PlanSummary returns the sentence that ends a plan.
-func PlanSummary(plan *release.Result) string {
-	counts := map[apply.Action]int{}
-	for _, change := range plan.Changes {
-		counts[change.Action]++
-	}
-	text := fmt.Sprintf("%s: revision %d would", plan.Name, plan.Revision)
-	if !plan.NewRevision {
-		text = fmt.Sprintf("%s: no new revision; an apply would", plan.Name)
-	}
-	text += fmt.Sprintf(" create %d, change %d and delete %d", counts[apply.Create], counts[apply.Update]+counts[apply.Restore]+counts[apply.Recreate], counts[apply.Delete])
-	return text + fmt.Sprintf("; %d unchanged, %s.", plan.Unchanged, count(len(plan.Findings), "finding"))
-}
-
-// Findings returns a plan's findings as a report on each object.
-func Findings(plan *release.Result) (reports []diagnose.Report) {
-	index := map[string]int{}
-	for _, finding := range plan.Findings {
-		id := finding.Object.Namespace + finding.Object.String()
-		if _, seen := index[id]; !seen {
-			index[id], reports = len(reports), append(reports, diagnose.Unread(finding.Object, "", health.Result{Status: health.Healthy, Reason: finding.Reason}))
-		}
-		report := &reports[index[id]]
-		if report.Causes = append(report.Causes, finding.Cause); finding.Class == diagnose.Certain {
-			report.Status, report.Message = health.Failed, "would fail"
-		} else if finding.Class.Faulty() && report.Status != health.Failed {
-			report.Status, report.Message = health.Degraded, "may fail"
-		}
-	}
+func judged(result *release.Result) []diagnose.Report {
+	reports := slices.Concat(result.Objects, preflight.Reports(result.Findings))
+	diagnose.SortWorstFirst(reports)
 	return reports
 }

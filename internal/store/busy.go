@@ -72,7 +72,7 @@ func (h *History) await(ctx context.Context, selection kube.Selection, changed f
 // Abandon ends the operation of a process that has died. If the entry has changed since it was read, it is left alone.
 func (h *History) Abandon(ctx context.Context, entry *Entry) error {
 	unchanged := metav1.Preconditions{ResourceVersion: new(entry.secret.GetResourceVersion())}
-	test := operation{"test", "/metadata/resourceVersion", *unchanged.ResourceVersion}
+	test := kube.Provided("/metadata/resourceVersion", *unchanged.ResourceVersion)
 	var err error
 	if entry == h.bare {
 		err = h.client.Delete(ctx, Secrets, h.Namespace, entry.secret.GetName(), unchanged)

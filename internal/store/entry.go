@@ -33,7 +33,7 @@ const (
 )
 
 // Secrets is the resource that records are.
-var Secrets = kube.Core("Secret", "secrets")
+var Secrets = kube.Core("Secret")
 
 // ErrIncomplete is the error for a record whose writer was stopped between its parts.
 var ErrIncomplete = errors.New("a part of it is missing")

@@ -100,7 +100,7 @@ func (h *History) expiry(lease time.Duration) string {
 
 // create returns the Secret of that name, whoever made it: a retry may meet its own first attempt.
 func (h *History) create(ctx context.Context, name string, s stored) (*unstructured.Unstructured, error) {
-	secret, err := h.client.Send(ctx, kube.Request{Method: http.MethodPost, Path: Secrets.Path(h.Namespace, ""), Accept: metadataOnly}, map[string]any{
+	secret, err := h.client.Send(ctx, kube.Request{Method: http.MethodPost, Path: Secrets.Path(h.Namespace, ""), Accept: kube.MetadataOnly}, map[string]any{
 		"apiVersion": "v1", "kind": "Secret", "type": SecretType, "data": s.data,
 		"metadata": map[string]any{"name": name, "labels": s.labels, "annotations": s.annotations},
 	})
@@ -118,8 +118,8 @@ func annotationPath(name string) string {
 	return "/metadata/annotations/" + strings.ReplaceAll(name, "/", "~1")
 }
 
-func (l *Lock) stillOurs() operation {
-	return operation{"test", annotationPath(holderAnnotation), l.holder}
+func (l *Lock) stillOurs() kube.PatchStep {
+	return kube.Provided(annotationPath(holderAnnotation), l.holder)
 }
 
 func (l *Lock) renew(ctx context.Context, held *Entry, renewed time.Time, lease time.Duration, lost func(error)) {
@@ -127,7 +127,7 @@ func (l *Lock) renew(ctx context.Context, held *Entry, renewed time.Time, lease 
 		// The margin is for clocks, and for writes that are on their way.
 		inTime, cancel := context.WithDeadline(ctx, renewed.Add(lease*5/6))
 		renewed = time.Now()
-		_, err := l.history.patch(inTime, held, l.stillOurs(), operation{"add", annotationPath(expiresAnnotation), l.history.expiry(lease)})
+		_, err := l.history.patch(inTime, held, l.stillOurs(), kube.Set(annotationPath(expiresAnnotation), l.history.expiry(lease)))
 		if cancel(); err != nil && ctx.Err() == nil {
 			lost(fmt.Errorf("%w: %w", ErrLockLost, err))
 			return

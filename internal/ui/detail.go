@@ -91,7 +91,7 @@ func (b *board) detail(r *http.Request, which id) (any, error) {
 
 // events returns the Events about a release's objects, and about the pods that they made, some of which are gone.
 func (b *board) events(ctx context.Context, t tile) (moments []moment, err error) {
-	events, _, err := b.Client.List(ctx, kube.Selection{Resource: kube.Core("Event", "events"), Namespace: t.Namespace}, true)
+	events, _, err := b.Client.List(ctx, kube.Selection{Resource: kube.Core("Event"), Namespace: t.Namespace}, true)
 	owners := map[string]bool{}
 	for _, report := range t.reports {
 		owners[report.Key().String()] = true
@@ -100,9 +100,8 @@ func (b *board) events(ctx context.Context, t tile) (moments []moment, err error
 		event := field.Of(obj)
 		kind, name := event.At("involvedObject", "kind").Text(), event.At("involvedObject", "name").Text()
 		if owner := ownerOf(kind, name, owners); owner != "" {
-			at := cmp.Or(event.At("series", "lastObservedTime").Time(), event.At("lastTimestamp").Time(), event.At("eventTime").Time())
 			tone := map[string]string{"Warning": "Degraded"}[event.At("type").Text()]
-			moments = append(moments, moment{Time: at, Tone: tone, Subject: kind + "/" + name, Owner: owner, Text: t.live.Mask(event.At("reason").Text() + ": " + event.At("message").Text())})
+			moments = append(moments, moment{Time: field.EventTime(event), Tone: tone, Subject: kind + "/" + name, Owner: owner, Text: t.live.Mask(event.At("reason").Text() + ": " + event.At("message").Text())})
 		}
 	}
 	return moments, err

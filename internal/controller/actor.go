@@ -2,9 +2,14 @@ package controller
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/watch"
 )
 
@@ -54,31 +59,28 @@ func (a *actor[T]) loop(ctx context.Context, step func() (first, second *watch.V
 	}
 }
 
-// held is something that lasts for as long as what it was made from stays the same.
-type held[V any] struct {
-	value V
-	key   string
-	end   context.CancelFunc
+// actor is the part of one resource's goroutine that all kinds share.
+type actor[T client.Object] struct {
+	*controller
+	kind   string
+	stop   func()
+	woken  parallel.Bell
+	object atomic.Pointer[T]
+	// account is the user name of its service account, and rightsEpoch counts the changes to what that may do.
+	account     atomic.Value
+	rightsEpoch atomic.Int64
+	publisher
+	alarm alarm
+	rules held[*health.Rules]
 }
 
-// keep opens the value anew if key has changed. The old one ends only afterwards, so that shared watches stay open.
-func (h *held[V]) keep(ctx context.Context, key string, open func(context.Context) (V, error)) error {
-	if h.end != nil && h.key == key {
-		return nil
-	}
-	ctx, end := context.WithCancel(ctx)
-	value, err := open(ctx)
-	if h.drop(); err != nil {
-		end()
-		return err
-	}
-	h.value, h.key, h.end = value, key, end
-	return nil
-}
+func (a *actor[T]) latest() T { return *a.object.Load() }
 
-func (h *held[V]) drop() {
-	if h.end != nil {
-		h.end()
+func (a *actor[T]) wake() { a.woken.Ring() }
+
+func (a *actor[T]) useAccount(account string) {
+	if before, _ := a.account.Swap(account).(string); before != account {
+		a.rights.use(account, 1)
+		a.rights.use(before, -1)
 	}
-	*h = held[V]{}
 }
