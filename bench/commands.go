@@ -91,7 +91,7 @@ func (b *bench) releaseCommands(count int) {
 
 // offline copies a recording of a real Deployment, with its relatives, into many namespaces.
 func (b *bench) offline() {
-	recorded := must(manifest.ReadLenient("diagnose/testdata/recordings/healthy.json", nil))
+	recorded := must((manifest.Reader{Lenient: true}).Read("diagnose/testdata/recordings/healthy.json", nil))
 	for _, count := range []int{len(recorded), 50_000} {
 		var objects []*unstructured.Unstructured
 		var items []any

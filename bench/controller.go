@@ -70,19 +70,36 @@ func theirs(requests [][]byte) [][]byte {
 	return slices.DeleteFunc(requests, func(line []byte) bool { return bytes.Contains(line, []byte(`"userAgent":"`+ownAgent)) })
 }
 
+// burst compares 200 Releases with the floor. Each has a new sandbox with an idle controller, since a sandbox slows as it fills.
+func (b *bench) burst() {
+	heading("200 Releases at once", "Run | Floor, seconds | Until all are Ready | Times the floor | Requests for each | CPU seconds | Peak MB")
+	anew := func(measure func(running)) {
+		b.stop()
+		b.cluster = startCluster()
+		r, stop := b.startController()
+		defer stop()
+		measure(r)
+	}
+	for run := range b.runs {
+		var floor float64
+		anew(func(r running) { floor = b.measure("floor %s %s", b.write(b.apps(200, 1, "v1")).file, r.space).seconds })
+		anew(func(r running) {
+			requests := b.audit()
+			seconds := r.add(0, 200)
+			time.Sleep(3 * time.Second)
+			fmt.Printf("| %d | %.1f | %.1f | %.2f | %.1f | %.1f | %.0f |\n", run+1, floor, seconds, seconds/floor,
+				float64(len(theirs(requests())))/200, r.metric("process_cpu_seconds_total"), memoryOf(r.pid, "VmHWM"))
+		})
+	}
+}
+
 func (b *bench) controller() {
-	heading("The controller", "Measure | Result")
-	floor := b.measure("floor %s %s", b.write(b.apps(200, 1, "v1")).file, b.namespace())
+	heading("1,000 Releases", "Measure | Result")
 	r, stop := b.startController()
 	defer stop()
-	requests := b.audit()
-	seconds := r.add(0, 200)
-	time.Sleep(3 * time.Second)
-	fmt.Printf("| 200 Releases, until all are Ready | %.1f s, %.2f times the floor's %.1f s |\n", seconds, seconds/floor.seconds, floor.seconds)
-	fmt.Printf("| Requests for each | %.1f |\n| Peak memory | %.0f MB |\n", float64(len(theirs(requests())))/200, memoryOf(r.pid, "VmHWM"))
-	fmt.Printf("| 800 more, until all 1,000 are Ready | %.1f s |\n", r.add(200, 1000))
+	fmt.Printf("| Until all are Ready | %.1f s |\n", r.add(0, 1000))
 	time.Sleep(10 * time.Second)
-	requests = b.audit()
+	requests := b.audit()
 	time.Sleep(15 * time.Second)
 	fmt.Printf("| Peak memory with 1,000 | %.0f MB |\n| Requests in 15 s at rest | %d |\n", memoryOf(r.pid, "VmHWM"), len(theirs(requests())))
 	r.reactions()

@@ -29,7 +29,7 @@ func main() {
 		return
 	}
 	b := &bench{}
-	only := flag.String("only", "deploy|latency|commands|scale|growth|controller", "the parts to run, as a pattern; soak is a further one")
+	only := flag.String("only", "deploy|latency|commands|scale|growth|burst|controller", "the parts to run, as a pattern; soak is a further one")
 	chart := flag.String("chart", "", "write a chart of the deploy times to this SVG file")
 	flag.IntVar(&b.runs, "runs", 3, "runs of each measurement, whose median counts")
 	flag.IntVar(&b.slowRuns, "slow-runs", 1, "runs of untuned Helm on large releases, which takes minutes")
@@ -42,11 +42,11 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func()
-	}{{"deploy", b.deploys}, {"latency", b.latency}, {"commands", b.commands}, {"scale", b.scale}, {"growth", b.growth}, {"controller", b.controller}, {"soak", b.soakController}} {
+	}{{"deploy", b.deploys}, {"latency", b.latency}, {"commands", b.commands}, {"scale", b.scale}, {"growth", b.growth}, {"burst", b.burst}, {"controller", b.controller}, {"soak", b.soakController}} {
 		if regexp.MustCompile(*only).MatchString(part.name) {
 			func() {
 				b.cluster = startCluster()
-				defer b.stop()
+				defer func() { b.stop() }()
 				part.run()
 			}()
 		}

@@ -18,7 +18,7 @@ var now = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 func parse(t *testing.T, kind, fields string) *unstructured.Unstructured {
 	t.Helper()
 	version, name, _ := strings.Cut(kind, " ")
-	docs, err := manifest.ParseLenient("test", []byte("--- {apiVersion: "+version+", kind: "+name+", metadata: {name: a, generation: 2}, "+fields+"}"))
+	docs, err := manifest.Reader{Lenient: true}.Parse("test", []byte("--- {apiVersion: "+version+", kind: "+name+", metadata: {name: a, generation: 2}, "+fields+"}"))
 	if err != nil {
 		t.Fatal(err)
 	}

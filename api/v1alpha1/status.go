@@ -39,6 +39,8 @@ type Resource struct {
 }
 
 // ReleaseStatus is what the controller knows of a release.
+//
+// +structType=atomic
 type ReleaseStatus struct {
 	Status `json:",inline"`
 	// Revision is the one that is in the cluster.

@@ -21,6 +21,7 @@ notify:
 # What the controller may watch on behalf of tenants. Narrow it to the API groups that you deploy.
 watchedAPIGroups: ["*"]
 
+# The limit has room for four renderings that each run into their own limit of 512 MiB.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
-  limits: {memory: 1Gi}
+  limits: {memory: 3Gi}

@@ -61,7 +61,7 @@ func (a *app) check() *cobra.Command {
 
 func (a *app) readSaved(files []string) (objects []*unstructured.Unstructured, err error) {
 	for _, name := range files {
-		documents, err := manifest.ReadLenient(name, a.In)
+		documents, err := manifest.Reader{Lenient: true}.Read(name, a.In)
 		if err != nil {
 			return nil, err
 		}

@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -23,6 +21,7 @@ import (
 
 	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/release"
+	"landfall.dev/landfall/internal/render"
 	"landfall.dev/landfall/internal/report"
 	"landfall.dev/landfall/internal/source"
 	"landfall.dev/landfall/watch"
@@ -59,6 +58,7 @@ func Main() int {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	log.SetOutput(io.Discard)
 	klog.SetLogger(logr.Discard())
+	render.WorkIfAsked()
 	// A reader that has gone must not stop a deploy half-way.
 	signal.Ignore(syscall.SIGPIPE)
 	ending := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -125,10 +125,7 @@ Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided
 				return err
 			}
 			a.started = true
-			if os.Getenv("GOGC") == "" {
-				// A command is over soon, so time matters more than memory; for the two that stay it is the other way round.
-				debug.SetGCPercent(cmp.Or(map[string]int{"controller": 40, "ui": 100}[command.Name()], 200))
-			}
+			paceCollector(command.Context(), command.Name() == "controller" || command.Name() == "ui")
 			return nil
 		},
 	}

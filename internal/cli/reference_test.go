@@ -44,7 +44,7 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 }
 
 func TestTheAPIReferenceIsCurrent(t *testing.T) {
-	definitions, err := manifest.Read("../../deploy/chart/crds", nil)
+	definitions, err := manifest.Reader{}.Read("../../deploy/chart/crds", nil)
 	if err != nil {
 		t.Fatal(err)
 	}

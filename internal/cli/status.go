@@ -80,7 +80,7 @@ func (s *status) open(ctx context.Context, end func(), r *release.Release, args 
 	var noRelease error
 	if len(args) == 1 && release.ValidateName(args[0]) == nil && s.selector == "" && !s.everywhere {
 		r.Name = args[0]
-		history, err := store.Load(ctx, r.Client, r.Namespace, r.Name)
+		history, err := store.LoadAhead(ctx, r.Client, r.Namespace, r.Name)
 		if err == nil && history.Current() != nil {
 			return s.openRelease(ctx, end, r, history)
 		}

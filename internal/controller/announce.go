@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -15,14 +16,14 @@ import (
 )
 
 // announce tells of a new phase, by an Event, the log and the webhook.
-func (a *actor[T]) announce(ctx context.Context, before string, status *api.Status) {
+func (a *actor[T]) announce(before string, status *api.Status) {
 	obj := a.latest()
 	warning := status.Cause != "" && status.Phase != string(health.Suspended) && status.Phase != phaseHibernated && status.Phase != string(health.Terminating)
-	a.event(ctx, warning, status.Phase, cmp.Or(status.Cause, status.Healthy+" objects are healthy"))
-	a.notifier.send(notification{Kind: a.kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), Phase: status.Phase, Previous: before, Cause: status.Cause, Time: time.Now().UTC()})
+	a.event(warning, status.Phase, cmp.Or(status.Cause, status.Healthy+" objects are healthy"))
+	a.notify(notification{Kind: a.kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), Phase: status.Phase, Previous: before, Cause: status.Cause, Time: time.Now().UTC()})
 }
 
-func (a *actor[T]) event(ctx context.Context, warning bool, reason, message string) {
+func (a *actor[T]) event(warning bool, reason, message string) {
 	obj, now := a.latest(), metav1.NewTime(a.client.Now())
 	event := corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{GenerateName: obj.GetName() + "-"},
@@ -34,6 +35,37 @@ func (a *actor[T]) event(ctx context.Context, warning bool, reason, message stri
 		event.Type = corev1.EventTypeWarning
 	}
 	a.Log.Info(event.Message, "kind", a.kind, "namespace", obj.GetNamespace(), "name", obj.GetName(), "reason", reason)
-	// An Event is a courtesy: the status has the same.
-	_, _ = a.client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Event").Path(obj.GetNamespace(), ""), Accept: kube.MetadataOnly, Once: true}, event)
+	a.events.send(func(ctx context.Context) {
+		// An Event is a courtesy: the status has the same.
+		_, _ = a.client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Event").Path(obj.GetNamespace(), ""), Accept: kube.MetadataOnly, Once: true}, event)
+	})
+}
+
+// outbox sends messages one at a time, in order, and holds up no release.
+type outbox struct {
+	queue chan func(context.Context)
+	log   logr.Logger
+}
+
+func newOutbox(ctx context.Context, log logr.Logger) outbox {
+	o := outbox{make(chan func(context.Context), 4096), log}
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case deliver := <-o.queue:
+				deliver(ctx)
+			}
+		}
+	}()
+	return o
+}
+
+func (o outbox) send(deliver func(context.Context)) {
+	select {
+	case o.queue <- deliver:
+	default:
+		o.log.Info("a message was dropped, because too many are waiting")
+	}
 }

@@ -100,7 +100,7 @@ func (r *releaseActor) applyTask(obj *api.Release, content *source.Content, fetc
 		return r.prepared
 	}
 	input, secret, invalid := inputOf(obj.Spec, texts)
-	input.Content, input.Fetcher = content, fetcher
+	input.Content, input.Fetcher, input.Workers = content, fetcher, r.workers
 	r.prepared, r.secrets = t, []*unstructured.Unstructured{secret}
 	t.do = func(ctx context.Context, engine *release.Release) (*release.Result, error) {
 		engine.Source, engine.Secrets = content.Revision, []*unstructured.Unstructured{secret}
@@ -160,7 +160,7 @@ func outcomeOf(j *job) (outcome, message string) {
 	switch {
 	case blind || kube.Denied(j.err):
 		return outcomeDenied, j.err.Error()
-	case invalid && !unfetched && !errors.Is(j.err, apply.ErrUnserved):
+	case invalid && !unfetched && !errors.Is(j.err, render.ErrWorkerLost) && !errors.Is(j.err, apply.ErrUnserved):
 		return outcomeInvalid, j.err.Error()
 	case j.err != nil:
 		return outcomeRetrying, j.err.Error()

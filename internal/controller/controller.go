@@ -28,6 +28,7 @@ import (
 
 	api "landfall.dev/landfall/api/v1alpha1"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/render"
 	"landfall.dev/landfall/internal/source"
 	"landfall.dev/landfall/watch"
 )
@@ -56,17 +57,18 @@ const linger = 5 * time.Second
 // controller is what the goroutines of all resources share.
 type controller struct {
 	Options
-	client   *kube.Client
-	watcher  *watch.Watcher
-	cache    client.Reader
-	direct   client.Reader
-	guard    *source.Guard
-	rights   *rights
-	sources  *sources
-	notifier *notifier
-	metrics  *meters
+	client                *kube.Client
+	watcher               *watch.Watcher
+	cache                 client.Reader
+	direct                client.Reader
+	guard                 *source.Guard
+	rights                *rights
+	sources               *sources
+	workers               *render.Workers
+	metrics               *meters
+	events, notifications outbox
 	// starting bounds the deploys that render and write at once, and deploying counts those under way.
-	starting  chan struct{}
+	starting  admission
 	deploying atomic.Int64
 
 	releases *fleet[*api.Release]
@@ -76,7 +78,7 @@ type controller struct {
 
 // Run serves until ctx ends, or the leadership is lost.
 func Run(ctx context.Context, cluster *rest.Config, options Options) (err error) {
-	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters(), starting: make(chan struct{}, maxStarting)}
+	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters(), workers: render.NewWorkers(), starting: newAdmission(maxStarting, startingTime)}
 	if c.client, err = kube.New(cluster); err != nil {
 		return err
 	} else if served, err := c.client.API(ctx); err != nil {
@@ -91,7 +93,7 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) (err error)
 	defer c.metrics.register()()
 	ctx, stop := context.WithCancel(ctx)
 	c.watcher, c.cache, c.direct = watch.On(c.client, watch.Options{ClusterWide: true, Linger: linger}), m.GetCache(), m.GetAPIReader()
-	c.sources, c.notifier = newSources(ctx, c), newNotifier(ctx, options)
+	c.sources, c.events, c.notifications = newSources(ctx, c), newOutbox(ctx, c.Log.WithName("events")), newOutbox(ctx, c.Log.WithName("notifications"))
 	c.releases = newFleet(ctx, c, "Release", func() *api.Release { return &api.Release{} }, runRelease)
 	c.monitors = newFleet(ctx, c, "Monitor", func() *api.Monitor { return &api.Monitor{} }, runMonitor)
 	c.sets = newFleet(ctx, c, "ReleaseSet", func() *api.ReleaseSet { return &api.ReleaseSet{} }, runSet)

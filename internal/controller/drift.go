@@ -83,7 +83,7 @@ func (r *releaseActor) mend(ctx context.Context, obj *api.Release, live *release
 		r.alarm.after(errorPause)
 	} else if len(corrected) > 0 {
 		r.metrics.corrections.Add(float64(len(corrected)))
-		r.event(ctx, true, "DriftCorrected", strings.Join(corrected, "; "))
+		r.event(true, "DriftCorrected", strings.Join(corrected, "; "))
 	}
 	if len(remaining) > 0 {
 		status.set(api.Drifted, metav1.ConditionTrue, reason, strings.Join(remaining, "; "))

@@ -23,7 +23,7 @@ func TestWhatEarlierVersionsStoredOpensWhole(t *testing.T) {
 	for _, folder := range formats {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			r := newRig(t)
-			docs, err := manifest.Read(folder, nil)
+			docs, err := manifest.Reader{}.Read(folder, nil)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -16,8 +16,7 @@ import (
 )
 
 const (
-	// maxStarting keeps a burst of releases from all being half-done at once.
-	maxStarting = 24
+	maxStarting = 32
 	// startingTime is the longest that a job counts as starting. It may be waiting for a lock or a slow source.
 	startingTime = 2 * time.Second
 )
@@ -61,10 +60,8 @@ func (r *releaseActor) start(ctx context.Context, engine *release.Release, t *ta
 		}()
 		r.deploying.Add(1)
 		defer r.deploying.Add(-1)
-		r.starting <- struct{}{}
-		j.waiting = sync.OnceFunc(func() { <-r.starting })
+		j.waiting = r.starting.enter(ctx)
 		defer j.waiting()
-		defer time.AfterFunc(startingTime, j.waiting).Stop()
 		j.result, j.err = t.do(ctx, &own)
 	}()
 }
@@ -103,19 +100,13 @@ func troubled(reports []diagnose.Report) bool {
 	return slices.ContainsFunc(reports, func(r diagnose.Report) bool { return !r.Fine() && len(r.Causes) > 0 })
 }
 
-func (j *job) troubled() bool {
-	j.mutex.Lock()
-	defer j.mutex.Unlock()
-	return troubled(j.reports)
-}
-
 func (j *job) progress(status statusEditor, alarm *alarm) verdict {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	alarm.after(progressPause)
-	v := verdict{phase: string(health.Progressing), reason: string(health.Progressing), message: j.title, reconciling: true}
+	v := verdict{phase: string(health.Progressing), reason: string(health.Progressing), message: j.title, reconciling: true, onlyProgress: !troubled(j.reports)}
 	if j.reports != nil {
-		if running := status.observe(j.reports); troubled(j.reports) {
+		if running := status.observe(j.reports); !v.onlyProgress {
 			v.message = running.message
 		}
 	}

@@ -20,10 +20,12 @@ import (
 	"landfall.dev/landfall/internal/controller"
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/render"
 	tc "landfall.dev/landfall/internal/testcluster"
 )
 
 func TestMain(m *testing.M) {
+	render.WorkIfAsked()
 	runtimelog.SetLogger(logr.Discard())
 	klog.SetLogger(logr.Discard())
 	os.Exit(tc.Main(m))

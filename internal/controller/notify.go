@@ -23,59 +23,32 @@ type notification struct {
 	Time      time.Time `json:"time"`
 }
 
-// notifier posts to the operator's webhook in order, and holds up no release.
-type notifier struct {
-	Options
-	queue chan notification
-}
-
-func newNotifier(ctx context.Context, options Options) *notifier {
-	n := &notifier{Options: options}
-	if options.NotifyURL != "" {
-		n.queue = make(chan notification, 4096)
-		go n.run(ctx)
+// notify posts to the operator's webhook, if there is one.
+func (c *controller) notify(news notification) {
+	if c.NotifyURL == "" {
+		return
 	}
-	return n
-}
-
-func (n *notifier) send(news notification) {
-	select {
-	case n.queue <- news:
-	default:
-		if n.queue != nil {
-			n.Log.Info("a notification was dropped, because the webhook is too slow")
+	c.notifications.send(func(ctx context.Context) {
+		if outcome := c.post(ctx, news); outcome != "" {
+			c.Log.Info("a notification was not delivered", "outcome", outcome)
 		}
-	}
+	})
 }
 
-func (n *notifier) run(ctx context.Context) {
-	client := &http.Client{Transport: retry.NewTransport(nil), Timeout: 30 * time.Second}
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case news := <-n.queue:
-			// The URL is a secret, and errors quote it.
-			if outcome := n.post(ctx, client, news); outcome != "" {
-				n.Log.Info("a notification was not delivered", "outcome", outcome)
-			}
-		}
-	}
-}
-
-func (n *notifier) post(ctx context.Context, client *http.Client, news notification) string {
+// post returns what went wrong, and not the error: that quotes the URL, which is a secret.
+func (c *controller) post(ctx context.Context, news notification) string {
 	var payload any = news
-	if n.NotifyFormat == "slack" {
+	if c.NotifyFormat == "slack" {
 		text := strings.TrimSuffix(fmt.Sprintf("%s %s/%s is %s: %s", news.Kind, news.Namespace, news.Name, news.Phase, news.Cause), ": ")
 		payload = map[string]any{"text": strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text), "mrkdwn": false}
 	}
 	body, _ := json.Marshal(payload) // it is plain data
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, n.NotifyURL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.NotifyURL, bytes.NewReader(body))
 	if err != nil {
 		return "the URL is not valid"
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := client.Do(request)
+	response, err := (&http.Client{Transport: retry.NewTransport(nil), Timeout: 30 * time.Second}).Do(request)
 	if err != nil {
 		return "no answer"
 	}

@@ -15,9 +15,9 @@ import (
 // publisher remembers what the server has of one resource's status.
 type publisher struct {
 	written, announced string
-	// differsSince is when the status first differed from what is written.
-	differsSince time.Time
-	finalized    bool
+	// progressDue is when a status that shows only progress is written.
+	progressDue time.Time
+	finalized   bool
 }
 
 // resume takes the status that a goroutine starts with as written.
@@ -31,9 +31,11 @@ func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, o
 	if ctx.Err() != nil {
 		return
 	} else if a.metrics.phase(a.kind, obj, status.Phase); current == a.written {
-		a.differsSince = time.Time{}
+		a.progressDue = time.Time{}
 		return
-	} else if a.differsSince = cmp.Or(a.differsSince, time.Now()); onlyProgress && !a.alarm.reached(a.differsSince.Add(progressPause+time.Duration(a.deploying.Load())*progressPause/20)) {
+	}
+	pause := min(progressPause+time.Duration(a.deploying.Load())*progressPause/20, longestProgressPause)
+	if a.progressDue = cmp.Or(a.progressDue, time.Now().Add(pause)); onlyProgress && !a.alarm.reached(a.progressDue) {
 		return
 	}
 	if err := a.patch(ctx, "/status", kube.Set("/status", whole)); err != nil {
@@ -41,9 +43,9 @@ func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, o
 		a.alarm.after(errorPause)
 		return
 	}
-	a.written, a.differsSince = current, time.Time{}
+	a.written, a.progressDue = current, time.Time{}
 	if settled := status.Phase != phasePending && status.Phase != string(health.Progressing); settled && status.Phase != a.announced {
-		a.announce(ctx, a.announced, status)
+		a.announce(a.announced, status)
 		a.announced = status.Phase
 	}
 }

@@ -64,7 +64,7 @@ func runRelease(ctx context.Context, a *actor[*api.Release]) {
 			if status.conclude(v); r.job == nil && !r.fetching {
 				r.status.Answered = r.request
 			}
-			r.publish(ctx, r.status, &r.status.Status, v.reconciling && v.reason == string(health.Progressing) && r.job != nil && !r.job.troubled() || v.reason == reasonFetching)
+			r.publish(ctx, r.status, &r.status.Status, v.onlyProgress || v.reason == reasonFetching)
 		}
 		if r.live.value == nil {
 			return r.references.value, nil

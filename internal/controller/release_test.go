@@ -262,3 +262,19 @@ func TestAReleaseGoesToAnotherCluster(t *testing.T) {
 		t.Error("the kubeconfig was not used")
 	}
 }
+
+func TestStuckReleasesDelayNobody(t *testing.T) {
+	r := started(t)
+	silent := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }))
+	t.Cleanup(silent.Close)
+	chartAt := func(address string) string { return "source: {chart: {repository: '" + address + "', name: demo}}" }
+	for i := range 40 {
+		r.put("Release", fmt.Sprint("silent-", i), chartAt(fmt.Sprint(silent.URL, "/", i)))
+	}
+	r.put("Release", "greedy", chartAt(chartServer(t, `{{ repeat 4000000000 "x" }}`).URL))
+	r.put("Release", "app", chartAt(chartServer(t, tc.ConfigMap("a", "{{ (lookup `v1` `ServiceAccount` .Release.Namespace `deployer`).metadata.name }}")).URL))
+	r.awaitReady("release/app")
+	r.Expect("cm/a", "data.value", "deployer")
+	r.awaitCondition("release/silent-0", "Ready", "Fetching")
+	r.awaitCondition("release/greedy", "Stalled", "memory that rendering takes is over the limit")
+}

@@ -11,16 +11,16 @@ import (
 
 const (
 	defaultInterval = 5 * time.Minute
-	// maxFetches bounds the memory that downloads take.
-	maxFetches   = 8
-	fetchTimeout = 2 * time.Minute
+	// Up to maxFetches begin within any fetchingTime, and more as they end.
+	maxFetches, fetchingTime = 16, 250 * time.Millisecond
+	fetchTimeout             = 2 * time.Minute
 )
 
 // sources fetches each source once, for all the releases that give the same address and credentials.
 type sources struct {
 	ctx        context.Context
 	controller *controller
-	slots      chan struct{}
+	fetching   admission
 	mutex      sync.Mutex
 	feeds      map[string]*feed
 }
@@ -45,7 +45,7 @@ type subscription struct {
 }
 
 func newSources(ctx context.Context, c *controller) *sources {
-	return &sources{ctx: ctx, controller: c, slots: make(chan struct{}, maxFetches), feeds: map[string]*feed{}}
+	return &sources{ctx: ctx, controller: c, fetching: newAdmission(maxFetches, fetchingTime), feeds: map[string]*feed{}}
 }
 
 // subscribe follows a whole repository or artifact until ctx ends.
@@ -93,11 +93,12 @@ func (s *subscription) latest(since time.Time) (*source.Content, error) {
 func (s *sources) poll(ctx context.Context, f *feed, fetcher source.Fetcher, spec source.Spec) {
 	var content *source.Content
 	for failures := 0; s.awaitTurn(ctx, f, failures); {
+		leave := s.fetching.enter(ctx)
 		asked := time.Now()
 		inTime, cancel := context.WithTimeout(ctx, fetchTimeout)
 		fetched, err := fetcher.Fetch(inTime, spec, content)
 		cancel()
-		<-s.slots
+		leave()
 		s.controller.metrics.fetched(err)
 		if failures++; err == nil {
 			failures = 0
@@ -116,7 +117,7 @@ func (s *sources) poll(ctx context.Context, f *feed, fetcher source.Fetcher, spe
 	}
 }
 
-// awaitTurn takes a slot once the source is due.
+// awaitTurn returns once the source is due.
 func (s *sources) awaitTurn(ctx context.Context, f *feed, failures int) bool {
 	for {
 		s.mutex.Lock()
@@ -127,18 +128,12 @@ func (s *sources) awaitTurn(ctx context.Context, f *feed, failures int) bool {
 		for subscribed := range f.subscribers {
 			pause = min(pause, subscribed.interval)
 		}
-		var free chan struct{}
-		var due <-chan time.Time
-		if remaining := time.Until(f.asked.Add(pause)); remaining <= 0 || f.wanted.After(f.asked) {
-			free = s.slots
-		} else {
-			due = time.After(remaining)
+		remaining, wanted := time.Until(f.asked.Add(pause)), f.wanted.After(f.asked)
+		if s.mutex.Unlock(); remaining <= 0 || wanted {
+			return ctx.Err() == nil
 		}
-		s.mutex.Unlock()
 		select {
-		case free <- struct{}{}:
-			return true
-		case <-due:
+		case <-time.After(remaining):
 		case <-f.nudged:
 		case <-ctx.Done():
 			return false

@@ -25,7 +25,7 @@ const (
 	maxResources = 100
 	maxMessage   = 500
 	// progressPause is how long a status that shows only progress waits for better news.
-	progressPause = 2 * time.Second
+	progressPause, longestProgressPause = 2 * time.Second, 20 * time.Second
 )
 
 // The phases that are no health status.
@@ -68,6 +68,8 @@ func is(holds bool) metav1.ConditionStatus {
 type verdict struct {
 	phase, reason, message      string
 	ready, reconciling, stalled bool
+	// onlyProgress is set if better news may follow at once.
+	onlyProgress bool
 }
 
 func stalled(reason string, err error) verdict {

@@ -56,13 +56,20 @@ func TooMany(what string, limit int64) error {
 
 func tooDeep() error { return LimitError{What: "the depth of nesting", Limit: MaxDepth} }
 
-// ReadAll reads r to its end, unless that is more than limit bytes away.
-func ReadAll(r io.Reader, limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, limit+1))
-	if int64(len(data)) > limit {
-		return nil, TooLarge("the size", limit)
+// Limit returns a reader that fails with a [LimitError] once it has given more than limit bytes.
+func Limit(r io.Reader, limit int64) io.Reader { return &limited{r, limit, limit} }
+
+type limited struct {
+	inner       io.Reader
+	limit, left int64
+}
+
+func (l *limited) Read(buffer []byte) (int, error) {
+	count, err := l.inner.Read(buffer)
+	if l.left -= int64(count); l.left < 0 {
+		return 0, TooLarge("the size", l.limit)
 	}
-	return data, err
+	return count, err
 }
 
 // budget counts what the files of one source have used of the limits.

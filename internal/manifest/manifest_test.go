@@ -54,7 +54,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			for file, content := range map[string]string{"the app.YAML": text, "README.md": "# a: [", "values.yml": "replicas: 2\n"} {
 				_ = os.WriteFile(filepath.Join(dir, file), []byte(content), 0o644)
 			}
-			docs, err := manifest.Read(dir, nil)
+			docs, err := manifest.Reader{}.Read(dir, nil)
 			if diff := cmp.Diff(want, encoded(t, docs, err)); diff != "" {
 				t.Error(diff)
 			}
@@ -92,7 +92,7 @@ func TestNoLinkLeadsOutOfAFolder(t *testing.T) {
 	dir, outside := t.TempDir(), filepath.Join(t.TempDir(), "other.yaml")
 	_ = os.WriteFile(outside, []byte(clean), 0o644)
 	_ = os.Symlink(outside, filepath.Join(dir, "a.yaml"))
-	if _, err := manifest.Read(dir, nil); err == nil || !strings.Contains(err.Error(), "leads out") {
+	if _, err := (manifest.Reader{}).Read(dir, nil); err == nil || !strings.Contains(err.Error(), "leads out") {
 		t.Errorf("got %v", err)
 	}
 }

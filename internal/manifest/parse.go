@@ -41,11 +41,6 @@ func Parse(file string, data []byte) ([]Document, error) {
 	return Reader{}.Parse(file, data)
 }
 
-// ParseLenient is Parse for saved objects. See Reader.Lenient.
-func ParseLenient(file string, data []byte) ([]Document, error) {
-	return Reader{Lenient: true}.Parse(file, data)
-}
-
 // Parse returns the objects in a YAML or JSON file.
 func (r Reader) Parse(file string, data []byte) ([]Document, error) {
 	return r.ParseFiles([]File{{Name: file, Data: data}})

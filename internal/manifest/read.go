@@ -13,18 +13,7 @@ import (
 // Stdin is the File of objects that came from standard input.
 const Stdin = "stdin"
 
-// Read returns the objects in a file, in a folder and its subfolders, or, for
-// "-", on standard input. Use a Reader to hear of the files that are skipped.
-func Read(path string, stdin io.Reader) ([]Document, error) {
-	return Reader{}.Read(path, stdin)
-}
-
-// ReadLenient is Read for saved objects. See Reader.Lenient.
-func ReadLenient(path string, stdin io.Reader) ([]Document, error) {
-	return Reader{Lenient: true}.Read(path, stdin)
-}
-
-// Read returns the objects in a file or folder, or on standard input.
+// Read returns the objects in a file, in a folder and its subfolders, or for "-" on standard input.
 func (r Reader) Read(path string, stdin io.Reader) ([]Document, error) {
 	if info, err := os.Stat(path); path == "-" || err != nil || !info.IsDir() {
 		file, err := ReadFile(path, stdin, MaxSize)
@@ -61,7 +50,7 @@ func ReadFile(path string, stdin io.Reader, limit int64) (File, error) {
 		return File{}, errors.New("there is no standard input to read")
 	}
 	var err error
-	if file.Data, err = ReadAll(input, limit); err != nil {
+	if file.Data, err = io.ReadAll(Limit(input, limit)); err != nil {
 		return File{}, &Error{File: file.Name, Err: cause(err)}
 	}
 	return file, nil

@@ -23,6 +23,8 @@ func (r *Release) rescale(ctx context.Context, asleep bool, verb string) (*Resul
 		if err != nil {
 			return nil, err
 		}
+		op.warnOfLost(s.lost)
+		s.lost = nil
 		if err := s.observe(ctx, objects); err != nil {
 			return nil, err
 		}

@@ -44,6 +44,12 @@ func (op *operation) storedAndLost(ctx context.Context, pieces []string) (object
 	return objects, lost, cmp.Or(unreached, err)
 }
 
+func (op *operation) warnOfLost(lost []*apply.Object) {
+	for _, o := range lost {
+		op.warn(o.Key.String() + " is left out: the cluster no longer serves its kind")
+	}
+}
+
 func (op *operation) hookObjects(resolver *apply.Resolver, hook *helmrelease.Hook) ([]*apply.Object, error) {
 	documents, err := manifest.ParsePiece(manifest.Piece(hook.Path, hook.Manifest))
 	if err != nil {

@@ -66,7 +66,11 @@ func (op *operation) open(ctx context.Context, exclusive bool) (err error) {
 		_, err := op.Client.API(ctx)
 		discovered <- err
 	}()
-	op.history, err = store.Load(ctx, op.Client, op.Namespace, op.Name)
+	load := store.LoadAhead
+	if op.Controller != "" {
+		load = store.Load // it is close to the server, and has many releases
+	}
+	op.history, err = load(ctx, op.Client, op.Namespace, op.Name)
 	if err := cmp.Or(<-discovered, err); err != nil || !exclusive {
 		return err
 	}

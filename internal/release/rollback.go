@@ -90,9 +90,7 @@ func (op *operation) restoring(ctx context.Context, target *store.Entry) (*rollo
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range lost {
-		op.warn(o.Key.String() + " is not restored: the cluster no longer serves its kind")
-	}
+	op.warnOfLost(lost)
 	r := op.newRollout(record)
 	if r.dropped, err = op.compare(ctx, record.Manifest, objects); err != nil {
 		return nil, err

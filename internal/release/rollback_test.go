@@ -120,3 +120,25 @@ func TestPruningSparesWhatItShould(t *testing.T) {
 	r.expectObjects("cm", "adopted kept remade")
 	r.expectStatuses("")
 }
+
+func TestAReleaseWakesAlthoughOneOfItsKindsIsGone(t *testing.T) {
+	r := newRig(t)
+	group := r.Space.Name + ".example.com"
+	r.Put(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.%s}, spec: {group: %[1]s, scope: Namespaced,
+  names: {kind: Thing, plural: things}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`, group))
+	awaitServed := func(want bool) {
+		tc.Soon(func() bool {
+			api, _ := r.Release.Client.Rediscover(t.Context())
+			_, served := api.Named("things." + group)
+			return served == want
+		})
+	}
+	awaitServed(true)
+	r.passes(plain(web("1"), "---\napiVersion: "+group+"/v1\nkind: Thing\nmetadata: {name: a}\n"))
+	r.ends(gate.Passed)(r.Hibernate(t.Context()))
+	r.Space.Delete("crd/things." + group)
+	awaitServed(false)
+	if result := r.ends(gate.Passed)(r.Wake(t.Context())); !strings.Contains(fmt.Sprint(result.Warnings), "Thing/a is left out") {
+		t.Errorf("warnings: %v", result.Warnings)
+	}
+}

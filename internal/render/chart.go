@@ -37,7 +37,7 @@ func (l *Loaded) renderChart(ctx context.Context, target Target) (*Result, error
 	} else if loaded.Metadata.Type == "library" {
 		return nil, fmt.Errorf("chart %s is a library, and cannot be installed", loaded.Name())
 	}
-	result := &Result{Chart: loaded, Shown: l.shown}
+	result := &Result{Chart: loaded, dir: l.chart.dir}
 	if result.Config, err = l.config(loaded, target); err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (l *Loaded) renderChart(ctx context.Context, target Target) (*Result, error
 		return nil, fmt.Errorf("chart %s: %w", loaded.Name(), err)
 	}
 	result.Situational = anyChart(loaded, isSituational)
-	if result.CRDs, err = l.definitions(loaded); err != nil {
+	if result.CRDs, err = l.definitions(result); err != nil {
 		return nil, err
 	}
 	files, err := l.execute(ctx, result, target)
@@ -66,11 +66,11 @@ func isSituational(c *chart.Chart) bool {
 	})
 }
 
-func (l *Loaded) definitions(loaded *chart.Chart) ([]manifest.Document, error) {
+func (l *Loaded) definitions(result *Result) ([]manifest.Document, error) {
 	var files []manifest.File
-	for _, crd := range loaded.CRDObjects() {
+	for _, crd := range result.Chart.CRDObjects() {
 		if !l.input.SkipCRDs {
-			files = append(files, manifest.File{Name: l.shown(crd.Filename), Data: crd.File.Data, Rendered: true})
+			files = append(files, manifest.File{Name: result.Shown(crd.Filename), Data: crd.File.Data, Rendered: true})
 		}
 	}
 	documents, err := manifest.Reader{}.ParseFiles(files)
@@ -81,12 +81,12 @@ func (l *Loaded) definitions(loaded *chart.Chart) ([]manifest.Document, error) {
 }
 
 func (l *Loaded) execute(ctx context.Context, result *Result, target Target) (map[string]string, error) {
-	capabilities, err := capabilitiesOf(ctx, target.Client, result.CRDs)
+	capabilities, err := capabilitiesOf(ctx, target.cluster, result.CRDs)
 	if err != nil {
 		return nil, err
 	} else if needed := result.Chart.Metadata.KubeVersion; !compatible(needed, capabilities.KubeVersion.String()) {
 		return nil, fmt.Errorf("it needs Kubernetes %s, and the cluster runs %s", needed, capabilities.KubeVersion.Version)
-	} else if l.input.Fetcher.Guard != nil && !l.input.SkipSchema && anyChart(result.Chart, loadsSchemas) {
+	} else if l.input.confined() && !l.input.SkipSchema && anyChart(result.Chart, loadsSchemas) {
 		return nil, fmt.Errorf("its values schema refers to another file or URL, which the controller does not load")
 	}
 	options := common.ReleaseOptions{Name: target.Name, Namespace: target.Namespace, Revision: target.Revision, IsInstall: !target.Upgrade, IsUpgrade: target.Upgrade}
@@ -94,17 +94,17 @@ func (l *Loaded) execute(ctx context.Context, result *Result, target Target) (ma
 	if err != nil {
 		return nil, fmt.Errorf("%s", quotedValue.ReplaceAllString(err.Error(), "${1}the value $2"))
 	}
-	renderer := engine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookup(ctx, target.Client)}}
+	renderer := engine.Engine{CustomTemplateFuncs: template.FuncMap{"lookup": lookupIn(ctx, target.cluster)}}
 	return renderer.RenderWithContext(ctx, result.Chart, values)
 }
 
 // quotedValue finds a value, which may be a password, in the schema validator's messages.
 var quotedValue = regexp.MustCompile(`(at '[^']*': )'.*' (does not match|is not valid)`)
 
-// shown returns a chart's file as the user knows it.
-func (l *Loaded) shown(name string) string {
+// Shown returns a chart's file as the user knows it.
+func (r *Result) Shown(name string) string {
 	_, within, _ := strings.Cut(name, "/")
-	return filepath.Join(l.chart.dir, within)
+	return filepath.Join(r.dir, within)
 }
 
 type piece struct {
@@ -123,7 +123,7 @@ func (l *Loaded) sortOut(files map[string]string, result *Result) error {
 		split := releaseutil.SplitManifests(files[name])
 		for i := range len(split) {
 			text := split["manifest-"+strconv.Itoa(i)]
-			pieces, unparsed = append(pieces, piece{file: name, text: text}), append(unparsed, manifest.File{Name: l.shown(name), Data: []byte(text), Rendered: true})
+			pieces, unparsed = append(pieces, piece{file: name, text: text}), append(unparsed, manifest.File{Name: result.Shown(name), Data: []byte(text), Rendered: true})
 		}
 	}
 	parsed, err := manifest.Reader{Variables: l.input.Variables}.ParseEach(unparsed)

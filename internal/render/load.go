@@ -3,7 +3,6 @@ package render
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -58,7 +57,7 @@ func (c *chartFiles) fresh() (*chart.Chart, error) {
 	return loaded, nil
 }
 
-func loadChart(ctx context.Context, content *source.Content, fetcher source.Fetcher, depth int) (*chartFiles, error) {
+func loadChart(ctx context.Context, content *source.Content, fetch fetchFunc, depth int) (*chartFiles, error) {
 	if depth > maxChartDepth {
 		return nil, manifest.TooMany("nested chart dependencies", maxChartDepth)
 	}
@@ -86,9 +85,9 @@ func loadChart(ctx context.Context, content *source.Content, fetcher source.Fetc
 	var group errgroup.Group
 	for i, wanted := range missing {
 		group.Go(func() error {
-			found, err := fetchDependency(ctx, content, fetcher, wanted)
+			found, err := findDependency(ctx, content, fetch, wanted)
 			if err == nil {
-				c.fetched[i], err = loadChart(ctx, found, fetcher, depth+1)
+				c.fetched[i], err = loadChart(ctx, found, fetch, depth+1)
 			}
 			if err != nil {
 				return fmt.Errorf("dependency %s of chart %s: %w", wanted.Name, loaded.Name(), err)
@@ -97,42 +96,6 @@ func loadChart(ctx context.Context, content *source.Content, fetcher source.Fetc
 		})
 	}
 	return c, group.Wait()
-}
-
-// missingDependencies returns those that are not under charts/, at the versions that Chart.lock pins.
-func missingDependencies(loaded *chart.Chart) (missing []chart.Dependency) {
-	for _, listed := range loaded.Metadata.Dependencies {
-		wanted := chart.Dependency{Name: listed.Name, Version: listed.Version, Repository: listed.Repository}
-		if loaded.Lock != nil {
-			for _, locked := range loaded.Lock.Dependencies {
-				if locked.Name == wanted.Name && compatible(listed.Version, locked.Version) {
-					wanted.Version = locked.Version
-				}
-			}
-		}
-		present := slices.ContainsFunc(loaded.Dependencies(), func(c *chart.Chart) bool { return c.Name() == wanted.Name })
-		if !present && !slices.ContainsFunc(missing, func(d chart.Dependency) bool { return d.Name == wanted.Name && d.Version == wanted.Version }) {
-			missing = append(missing, wanted)
-		}
-	}
-	return missing
-}
-
-func fetchDependency(ctx context.Context, parent *source.Content, fetcher source.Fetcher, wanted chart.Dependency) (*source.Content, error) {
-	relative, local := strings.CutPrefix(wanted.Repository, "file://")
-	switch {
-	case wanted.Repository == "":
-		return nil, errors.New("it is not under charts/ and names no repository")
-	case local && parent.Dir == "":
-		return &source.Content{Files: parent.Files, Path: path.Join(parent.Path, relative)}, nil
-	case local && filepath.IsAbs(relative):
-		return &source.Content{Dir: relative}, nil
-	case local:
-		return &source.Content{Dir: filepath.Join(parent.Dir, relative)}, nil
-	}
-	// The chart chooses this host, so it does not get the source's password.
-	fetcher.Username, fetcher.Password = "", ""
-	return fetcher.Fetch(ctx, source.Spec{Location: wanted.Name, Repository: wanted.Repository, Version: wanted.Version}, nil)
 }
 
 // readChart returns the files that .helmignore leaves.

@@ -4,6 +4,7 @@ package render
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -24,12 +25,26 @@ import (
 type Input struct {
 	Content *source.Content
 	// Fetcher fetches a chart's dependencies. Its guard, if set, confines the rendering too.
-	Fetcher source.Fetcher
+	Fetcher source.Fetcher `json:"-"`
+	// Workers, if set, render all but a small set of plain manifests, within limits on memory and time.
+	Workers *Workers `json:"-"`
 	Values  map[string]any
 	Reuse   Reuse
 	// SkipSchema turns off the check of values, and SkipCRDs leaves out a chart's crds/.
 	SkipSchema, SkipCRDs bool
 	Transform
+	// fetch stands in for the Fetcher in a worker.
+	fetch fetchFunc
+}
+
+func (i Input) confined() bool { return i.Fetcher.Guard != nil || i.fetch != nil }
+
+func (i Input) has(name string) bool {
+	if i.Content.Dir == "" {
+		return i.Content.Files[path.Join(i.Content.Path, name)] != nil
+	}
+	_, err := os.Stat(filepath.Join(i.Content.Dir, name))
+	return err == nil
 }
 
 // Target is the release that is rendered for.
@@ -38,10 +53,12 @@ type Target struct {
 	Revision        int
 	Upgrade         bool
 	// Client may be nil for a chart that looks nothing up.
-	Client *kube.Client
+	Client *kube.Client `json:"-"`
 	// Config and Chart are those of the revision that is upgraded.
 	Config map[string]any
-	Chart  func() (*chart.Chart, error)
+	Chart  func() (*chart.Chart, error) `json:"-"`
+
+	cluster cluster
 }
 
 // Result is a rendered source.
@@ -53,10 +70,10 @@ type Result struct {
 	CRDs      []manifest.Document
 	Hooks     []*helmrelease.Hook
 	Notes     string
-	// Shown turns the path of a hook into the one that the user knows.
-	Shown func(string) string
 	// Situational is set if the output may depend on the revision's number, or on its being an upgrade.
 	Situational bool
+	// dir is the chart's local folder, if any.
+	dir string
 }
 
 // Loaded is a source that has been read, and has yet to meet its target.
@@ -64,6 +81,8 @@ type Loaded struct {
 	input     Input
 	chart     *chartFiles
 	documents []manifest.Document
+	// dependencies are those that a worker has asked for.
+	dependencies []dependency
 	// Warnings tell of files that were skipped.
 	Warnings []string
 }
@@ -74,22 +93,17 @@ func Load(ctx context.Context, input Input) (_ *Loaded, err error) {
 		return nil, err
 	}
 	l := &Loaded{input: input}
-	has := func(name string) bool {
-		if input.Content.Dir == "" {
-			return input.Content.Files[path.Join(input.Content.Path, name)] != nil
-		}
-		_, err := os.Stat(filepath.Join(input.Content.Dir, name))
-		return err == nil
-	}
 	reader := manifest.Reader{Variables: input.Variables, Note: func(note string) { l.Warnings = append(l.Warnings, note) }}
 	switch {
-	case has("Chart.yaml"):
-		l.chart, err = loadChart(ctx, input.Content, input.Fetcher, 0)
+	case input.needsWorker():
+		return l, nil
+	case input.has("Chart.yaml"):
+		l.chart, err = loadChart(ctx, input.Content, input.fetchDependency, 0)
 		return l, err
 	case len(input.Values) > 0:
 		return nil, errors.New("values were given, but the source is not a chart: it has no Chart.yaml")
-	case slices.ContainsFunc(kustomizationNames, has):
-		l.documents, err = kustomize(input.Content, input.Fetcher.Guard != nil, reader)
+	case slices.ContainsFunc(kustomizationNames, input.has):
+		l.documents, err = kustomize(input.Content, input.confined(), reader)
 	default:
 		l.documents, err = plain(input.Content, reader)
 	}
@@ -107,7 +121,19 @@ func (l *Loaded) Documents() []manifest.Document { return l.documents }
 
 // Render gives the objects for one revision.
 func (l *Loaded) Render(ctx context.Context, target Target) (*Result, error) {
-	if l.chart != nil {
+	live := &liveCluster{client: target.Client, answers: map[lookup][]byte{}}
+	target.cluster = live
+	result, err := l.render(ctx, target)
+	if live.fault != nil {
+		return nil, fmt.Errorf("the chart could not ask the cluster: %w", live.fault)
+	}
+	return result, err
+}
+
+func (l *Loaded) render(ctx context.Context, target Target) (*Result, error) {
+	if l.input.needsWorker() {
+		return l.renderInWorker(ctx, target)
+	} else if l.chart != nil {
 		return l.renderChart(ctx, target)
 	}
 	// A record needs a chart for Helm to open it.

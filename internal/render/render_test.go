@@ -1,15 +1,22 @@
 package render_test
 
 import (
+	"archive/tar"
+	"compress/gzip"
 	"context"
 	"errors"
+	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	chart "helm.sh/helm/v4/pkg/chart/v2"
@@ -19,6 +26,11 @@ import (
 	"landfall.dev/landfall/internal/source"
 )
 
+func TestMain(m *testing.M) {
+	render.WorkIfAsked()
+	os.Exit(m.Run())
+}
+
 func files(pairs ...string) *source.Content {
 	content := &source.Content{Path: "app", Files: map[string][]byte{}}
 	for pair := range slices.Chunk(pairs, 2) {
@@ -27,19 +39,29 @@ func files(pairs ...string) *source.Content {
 	return content
 }
 
-// expect takes words of the manifest, or of the error.
+func rendered(t *testing.T, input render.Input, target render.Target) (*render.Result, error) {
+	loaded, err := render.Load(t.Context(), input)
+	if target.Name = "shop"; err != nil {
+		return nil, err
+	}
+	return loaded.Render(t.Context(), target)
+}
+
+// expect takes words of the manifest, or of the error. A worker must give the same.
 func expect(t *testing.T, input render.Input, target render.Target, wanted ...string) {
 	t.Helper()
-	var result *render.Result
-	loaded, err := render.Load(t.Context(), input)
-	if target.Name = "shop"; err == nil {
-		result, err = loaded.Render(t.Context(), target)
+	text := func(result *render.Result, err error) string {
+		if err != nil {
+			return "error: " + err.Error()
+		}
+		return result.Manifest + result.Notes
 	}
-	got := ""
-	if err != nil {
-		got = "error: " + err.Error()
-	} else {
-		got = result.Manifest + result.Notes
+	got := text(rendered(t, input, target))
+	if input.Workers == nil && input.Reuse != render.ReuseValues {
+		input.Workers = render.NewWorkers()
+		if diff := cmp.Diff(got, text(rendered(t, input, target))); diff != "" {
+			t.Errorf("a worker gives another result: %s", diff)
+		}
 	}
 	for _, want := range wanted {
 		if absent, negated := strings.CutPrefix(want, "!"); strings.Contains(got, absent) == negated {
@@ -124,4 +146,36 @@ func TestAConfinedSourceLoadsNothingElse(t *testing.T) {
 	expect(t, confined("app/kustomization.yaml", "resources: ['"+outside+"']"), render.Target{}, "error")
 	expect(t, confined("app/Chart.yaml", metadata, "app/values.schema.json", `{"$ref": "file://`+outside+`"}`), render.Target{}, "does not load")
 	expect(t, confined("app/Chart.yaml", metadata+"dependencies: [{name: db, repository: 'file://"+filepath.Dir(outside)+"'}]"), render.Target{}, "Chart.yaml file is missing")
+}
+
+func TestAWorkerEndsATemplateThatRunsAway(t *testing.T) {
+	workers := render.NewWorkers()
+	of := func(template string) render.Input {
+		return render.Input{Content: files("app/Chart.yaml", metadata, "app/templates/a.yaml", template), Workers: workers}
+	}
+	expect(t, of(`{{ repeat 4000000000 "x" | len }}`), render.Target{}, "memory that rendering takes is over the limit")
+	expect(t, of(`{{ $a := dict }}{{ $_ := set $a "a" $a }}{{ print $a }}`), render.Target{}, "memory that rendering takes is over the limit")
+	expect(t, of(shown), render.Target{}, "name: app")
+	workers.Time = time.Second
+	expect(t, of(`{{ range 1000000 }}{{ range 1000000 }}{{ end }}{{ end }}`), render.Target{}, "time that rendering takes is over the limit of 1s")
+}
+
+func TestDependenciesAreFetchedForAWorker(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/index.yaml" {
+			_, _ = io.WriteString(w, "entries: {db: [{version: 1.0.0, urls: [db]}], disk: [{version: 1.0.0, urls: [disk]}]}")
+			return
+		}
+		own := strings.Replace(metadata, "app", r.URL.Path[1:], 1)
+		if r.URL.Path == "/db" {
+			own += "dependencies: [{name: disk, version: 1.x, repository: 'http://" + r.Host + "'}]"
+		}
+		zipped := gzip.NewWriter(w)
+		packed := tar.NewWriter(zipped)
+		_ = packed.AddFS(fstest.MapFS{"a/Chart.yaml": {Data: []byte(own)}, "a/templates/a.yaml": {Data: []byte(shown)}})
+		_, _ = packed.Close(), zipped.Close()
+	}))
+	defer server.Close()
+	content := files("app/Chart.yaml", metadata+"dependencies: [{name: db, version: 1.x, repository: '"+server.URL+"'}]")
+	expect(t, render.Input{Content: content}, render.Target{}, "name: db", "name: disk")
 }

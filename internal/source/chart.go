@@ -34,11 +34,6 @@ func knownRepository(nameOrURL string) *repository {
 	return nil
 }
 
-type chartVersion struct {
-	Version, Digest string
-	URLs            []string
-}
-
 func (f Fetcher) chart(ctx context.Context, spec Spec, known *Content) (*Content, error) {
 	if spec.Repository == "" {
 		spec.Repository, spec.Location, _ = strings.Cut(spec.Location, "/")
@@ -84,12 +79,12 @@ func (f Fetcher) findChart(ctx context.Context, base *url.URL, spec Spec) (chart
 	if err != nil {
 		return chartVersion{}, err
 	}
-	var index struct{ Entries map[string][]chartVersion }
-	if err := yaml.Unmarshal(data, &index); err != nil {
+	index, err := readIndex(data, spec.Location)
+	if err != nil {
 		return chartVersion{}, fmt.Errorf("read index.yaml: %w", err)
 	}
 	var versions []string
-	entries := slices.DeleteFunc(index.Entries[spec.Location], func(entry chartVersion) bool { return len(entry.URLs) == 0 })
+	entries := slices.DeleteFunc(index, func(entry chartVersion) bool { return len(entry.URLs) == 0 })
 	for _, entry := range entries {
 		versions = append(versions, entry.Version)
 	}

@@ -20,6 +20,7 @@ import (
 const (
 	MaxDownload = 128 << 20
 	MaxUnpacked = 256 << 20
+	maxName     = 4096
 )
 
 // fileSet gathers the files of an archive or a commit.
@@ -37,7 +38,7 @@ func (s *fileSet) admit(name string, size int64) (string, error) {
 	cleaned := path.Clean(strings.ReplaceAll(name, `\`, "/"))
 	if !fs.ValidPath(cleaned) {
 		return "", fmt.Errorf("the entry %q %w", name, manifest.ErrOutside)
-	} else if s.size += size; s.size > MaxUnpacked || size < 0 {
+	} else if s.size += size + int64(len(name)); s.size > MaxUnpacked || size < 0 {
 		return "", manifest.TooLarge("the unpacked size", MaxUnpacked)
 	} else if len(s.files)+len(s.links) >= manifest.MaxFiles {
 		return "", manifest.TooMany("files", manifest.MaxFiles)
@@ -56,7 +57,7 @@ func (s *fileSet) add(name string, size int64, content io.Reader) error {
 }
 
 func (s *fileSet) link(name, target string) error {
-	name, err := s.admit(name, 0)
+	name, err := s.admit(name, int64(len(target)))
 	if s.links[name] = target; !path.IsAbs(target) {
 		s.links[name] = path.Join(path.Dir(name), target)
 	}

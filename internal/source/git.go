@@ -5,11 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"landfall.dev/landfall/internal/manifest"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -43,6 +48,9 @@ func (f Fetcher) git(ctx context.Context, spec Spec, known *Content) (*Content, 
 	commit := resolve(refs, spec.Version)
 	anyCommit := refs.Capabilities.Supports(capability.AllowReachableSHA1InWant) && len(commit) == 40
 	tips := slices.Concat(slices.Collect(maps.Values(refs.References)), slices.Collect(maps.Values(refs.Peeled)))
+	if refs.Head != nil {
+		tips = append(tips, *refs.Head)
+	}
 	switch {
 	case commit == "":
 		return nil, fmt.Errorf("no branch, tag or commit matches %q", cmp.Or(spec.Version, "HEAD"))
@@ -97,25 +105,40 @@ func resolve(refs *packp.AdvRefs, name string) string {
 	return commitID.FindString(name)
 }
 
-func checkOut(objects *boundedStorage, id plumbing.Hash, within string) (*Content, error) {
+func checkOut(objects *memory.Storage, id plumbing.Hash, within string) (*Content, error) {
 	commit, err := gitobject.GetCommit(objects, id)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := commit.Files()
+	root, err := commit.Tree()
 	if err != nil {
 		return nil, err
 	}
 	files := newFileSet()
-	err = tree.ForEach(func(file *gitobject.File) error {
-		text, err := file.Contents()
-		if file.Mode == filemode.Symlink {
-			return errors.Join(err, files.link(file.Name, text))
+	// Folders count too: a few trees that name each other many times make billions.
+	for walker, seen := gitobject.NewTreeWalker(root, true, nil), 0; seen <= manifest.MaxFiles; seen++ {
+		name, entry, err := walker.Next()
+		if errors.Is(err, io.EOF) {
+			return files.content(id.String(), within)
+		} else if err == nil && entry.Mode.IsFile() {
+			err = addBlob(files, objects, name, entry)
 		}
-		return errors.Join(err, files.add(file.Name, file.Size, strings.NewReader(text)))
-	})
-	if err != nil {
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
 	}
-	return files.content(id.String(), within)
+	return nil, manifest.TooMany("files", manifest.MaxFiles)
+}
+
+func addBlob(files *fileSet, objects *memory.Storage, name string, entry gitobject.TreeEntry) error {
+	blob, err := objects.EncodedObject(plumbing.BlobObject, entry.Hash)
+	if err != nil {
+		return err
+	}
+	content, _ := blob.Reader() // it is in memory
+	if entry.Mode == filemode.Symlink {
+		target, _ := io.ReadAll(io.LimitReader(content, maxName))
+		return files.link(name, string(target))
+	}
+	return files.add(name, blob.Size(), content)
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -26,7 +27,25 @@ func (f Fetcher) client() *http.Client {
 		roots.AppendCertsFromPEM(f.CA)
 		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
-	return &http.Client{Transport: retry.NewTransport(transport), Timeout: 10 * time.Minute}
+	return &http.Client{Transport: bounded{retry.NewTransport(transport)}, Timeout: 10 * time.Minute}
+}
+
+// bounded holds every response to MaxDownload, whichever library reads it.
+type bounded struct{ http.RoundTripper }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	} else if response.ContentLength > MaxDownload {
+		_ = response.Body.Close()
+		return nil, manifest.TooLarge("the size", MaxDownload)
+	}
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{manifest.Limit(response.Body, MaxDownload), response.Body}
+	return response, nil
 }
 
 // download sends the credentials only if address is on the same server as origin.
@@ -45,8 +64,6 @@ func (f Fetcher) download(ctx context.Context, address, origin *url.URL) ([]byte
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("%s answered %s", address, response.Status)
-	} else if response.ContentLength > MaxDownload {
-		return nil, manifest.TooLarge("the size", MaxDownload)
 	}
-	return manifest.ReadAll(response.Body, MaxDownload)
+	return io.ReadAll(response.Body)
 }

@@ -89,6 +89,8 @@ func (f Fetcher) Fetch(ctx context.Context, spec Spec, known *Content) (*Content
 	if remote == nil {
 		return f.local(spec)
 	}
+	ctx, done := context.WithCancel(ctx)
+	defer done()
 	content, err := remote(ctx, spec, known)
 	if err != nil {
 		return nil, &FetchError{Redact(fmt.Sprintf("fetch %s: %v", Redact(spec.Location), err))}

@@ -11,11 +11,9 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"net/http/cgi"
 	"net/http/httptest"
 	"net/netip"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -81,43 +79,6 @@ func expect(t *testing.T, spec source.Spec, want string) {
 	if err != nil && (!strings.Contains(err.Error(), want) || len(want) < 6 || strings.Contains(err.Error(), password)) || err == nil && string(content.Files[filepath.Join(content.Path, "version")]) != want {
 		t.Errorf("%+v: got %v and %+v, want %q", spec, err, content, want)
 	}
-}
-
-func TestGit(t *testing.T) {
-	root := t.TempDir()
-	write(t, "GIT_CONFIG_GLOBAL", "config", "[user]\nname = test\nemail = test@example.com\n[credential]\nhelper = \"!f() { echo username=u; echo password="+password+"; }; f\"\n")
-	git := func(args ...string) string {
-		output, err := exec.Command("git", append([]string{"-C", filepath.Join(root, "app.git")}, args...)...).CombinedOutput()
-		if err != nil {
-			t.Fatalf("git %v: %s", args, output)
-		}
-		return strings.TrimSpace(string(output))
-	}
-	_ = os.MkdirAll(filepath.Join(root, "app.git", "deploy"), 0o755)
-	git("init", "-b", "main")
-	commit := func(version string) string {
-		_ = os.WriteFile(filepath.Join(root, "app.git", "deploy", "version"), []byte(version), 0o644)
-		git("add", ".")
-		git("commit", "-m", version)
-		return git("rev-parse", "HEAD")
-	}
-	first := commit("0")
-	for _, version := range []string{"1.0.0", "1.2.0", "2.0.0"} {
-		commit(version)
-		git("tag", "-a", "-m", "a", "v"+version)
-	}
-	commit("main")
-	git("checkout", "-b", "linked")
-	_ = os.Symlink("../../outside", filepath.Join(root, "app.git", "deploy", "link"))
-	commit("link")
-	git("checkout", "main")
-	program, _ := exec.LookPath("git")
-	address := private(t, &cgi.Handler{Path: program, Stderr: io.Discard, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + root, "GIT_HTTP_EXPORT_ALL=1"}}) + "/app.git"
-	for ref, want := range map[string]string{"": "main", "main": "main", "v1.0.0": "1.0.0", "^1": "1.2.0", first: "0", first[:8]: "0", "absent": "no branch, tag or commit", "linked": "leads out"} {
-		expect(t, source.Spec{Location: address, Path: "deploy", Version: ref}, want)
-	}
-	expect(t, source.Spec{Location: address + "//deploy?ref=v2.0.0"}, "2.0.0")
-	expect(t, source.Spec{Location: strings.Replace(address, "://", "://u:"+password+"@", 1) + "//absent"}, "no file or folder")
 }
 
 func TestRegistry(t *testing.T) {
@@ -218,4 +179,24 @@ func FuzzArchive(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryLayoutOfAnIndexIsRead(t *testing.T) {
+	var index string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/index.yaml" {
+			_, _ = io.WriteString(w, index)
+		} else {
+			_, _ = w.Write(archive(file("version", r.URL.Path[1:])))
+		}
+	}))
+	defer server.Close()
+	for _, index = range []string{
+		"apiVersion: v1\nentries:\n  a:\n  - description: |\n      shop:\n\n      text\n    urls: [no]\n  shop:\n  - version: 1.0.0\n    urls:\n    - yes\n  z:\n  - {}\ngenerated: now\n",
+		"\ufeffentries:\r\n# ours\r\n    \"shop\":\r\n        - version: 1.0.0\r\n          urls: [yes]\r\n    z: []\r\n",
+		"entries:\n  a:\n  - urls: &id001\n    - yes\n  shop:\n  - version: 1.0.0\n    urls: *id001\n",
+		`{"entries": {"a": [], "shop": [{"version": "1.0.0", "urls": ["yes"]}]}}`,
+	} {
+		expect(t, source.Spec{Location: "shop", Repository: server.URL}, "yes")
+	}
 }

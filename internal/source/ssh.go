@@ -1,72 +1,85 @@
 package source
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
-	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/go-git/go-git/v5/plumbing/format/pktline"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/transport"
-	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
 	"golang.org/x/crypto/ssh"
+
+	"landfall.dev/landfall/internal/manifest"
 )
 
-func (f Fetcher) sshLogin(ctx context.Context, endpoint *transport.Endpoint) (transport.AuthMethod, error) {
-	user := cmp.Or(endpoint.User, "git")
-	if f.Guard == nil {
-		return userSSHLogin(user)
+// sshSession is git-upload-pack over SSH. Unlike go-git's own, it dials through the guard, ends with its context and bounds what it reads.
+type sshSession struct {
+	net.Conn
+	in      io.WriteCloser
+	out     io.Reader
+	remarks io.Reader
+}
+
+func (f Fetcher) dialSSH(ctx context.Context, endpoint *transport.Endpoint) (uploadPack, error) {
+	login, dial := userSSHLogin, (&net.Dialer{Timeout: 30 * time.Second}).DialContext
+	if f.Guard != nil {
+		login, dial = f.givenSSHLogin, f.Guard.DialContext
 	}
-	login, err := gitssh.NewPublicKeys(user, f.Identity, f.Password)
-	if err != nil || len(f.KnownHosts) == 0 {
-		return nil, errors.New("SSH needs a Secret with a valid identity and known_hosts")
-	}
-	addresses, err := f.Guard.resolve(ctx, endpoint.Host)
+	address, config, err := login(endpoint)
 	if err != nil {
 		return nil, err
 	}
-	endpoint.Host = strings.TrimSuffix(net.JoinHostPort(addresses[0].Unmap().String(), "0"), ":0")
-	var trusted [][]byte
-	for rest := f.KnownHosts; ; {
-		marker, _, key, _, next, err := ssh.ParseKnownHosts(rest)
-		if err != nil {
-			break
-		} else if rest = next; marker == "" {
-			trusted, login.HostKeyAlgorithms = append(trusted, key.Marshal()), append(login.HostKeyAlgorithms, key.Type())
-			if key.Type() == ssh.KeyAlgoRSA {
-				login.HostKeyAlgorithms = append(login.HostKeyAlgorithms, ssh.KeyAlgoRSASHA512)
-			}
-		}
+	connection, err := dial(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
 	}
-	login.HostKeyCallback = func(_ string, _ net.Addr, offered ssh.PublicKey) error {
-		for _, key := range trusted {
-			if bytes.Equal(key, offered.Marshal()) {
-				return nil
-			}
-		}
-		return fmt.Errorf("the host key %s is not in known_hosts", ssh.FingerprintSHA256(offered))
+	context.AfterFunc(ctx, func() { _ = connection.Close() })
+	s := &sshSession{Conn: connection}
+	if err := s.start(address, config, endpoint.Path); err != nil {
+		return nil, errors.Join(err, ctx.Err())
 	}
-	return login, nil
+	return s, nil
 }
 
-// userSSHLogin offers the keys that ssh would: the agent's, then the default files.
-func userSSHLogin(user string) (transport.AuthMethod, error) {
-	var signers []ssh.Signer
-	if agent, err := gitssh.NewSSHAgentAuth(user); err == nil {
-		signers, _ = agent.Callback()
+func (s *sshSession) start(address string, config *ssh.ClientConfig, repository string) error {
+	secured, channels, requests, err := ssh.NewClientConn(s.Conn, address, config)
+	if err != nil {
+		return err
 	}
-	home, _ := os.UserHomeDir()
-	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
-		if key, err := gitssh.NewPublicKeysFromFile(user, filepath.Join(home, ".ssh", name), ""); err == nil {
-			signers = append(signers, key.Signer)
-		}
+	session, err := ssh.NewClient(secured, channels, requests).NewSession()
+	if err != nil {
+		return err
 	}
-	if len(signers) == 0 {
-		return nil, errors.New("no SSH key found: add one to your agent with ssh-add")
+	// These fail only once the command has started.
+	s.in, _ = session.StdinPipe()
+	s.remarks, _ = session.StderrPipe()
+	out, _ := session.StdoutPipe()
+	s.out = manifest.Limit(out, MaxDownload)
+	if strings.HasPrefix(repository, "/~") {
+		repository = repository[1:]
 	}
-	return &gitssh.PublicKeysCallback{User: user, Callback: func() ([]ssh.Signer, error) { return signers, nil }}, nil
+	return session.Start("git-upload-pack '" + strings.ReplaceAll(repository, "'", `'\''`) + "'")
+}
+
+func (s *sshSession) AdvertisedReferencesContext(context.Context) (*packp.AdvRefs, error) {
+	refs := packp.NewAdvRefs()
+	err := refs.Decode(s.out)
+	if errors.Is(err, packp.ErrEmptyInput) {
+		said, _ := io.ReadAll(io.LimitReader(s.remarks, 1000))
+		err = fmt.Errorf("the server refused: %s", strings.TrimSpace(string(said)))
+	}
+	return refs, err
+}
+
+func (s *sshSession) UploadPack(_ context.Context, request *packp.UploadPackRequest) (*packp.UploadPackResponse, error) {
+	if err := errors.Join(request.UploadRequest.Encode(s.in), pktline.NewEncoder(s.in).EncodeString("done\n"), s.in.Close()); err != nil {
+		return nil, err
+	}
+	response := packp.NewUploadPackResponse(request)
+	return response, response.Decode(io.NopCloser(s.out))
 }

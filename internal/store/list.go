@@ -6,32 +6,19 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"landfall.dev/landfall/internal/kube"
 )
 
-// Load lists a release's revisions, and reads those that can bear on the cluster.
+// Load lists a release's revisions in one request. Each is read when it is opened.
 func Load(ctx context.Context, client *kube.Client, namespace, name string) (*History, error) {
-	var all, recent []*unstructured.Unstructured
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		all, _, err = client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner in (helm,landfall),name=" + name, MetadataOnly: true}, false)
-		return err
-	})
-	group.Go(func() (err error) {
-		recent, _, err = client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner=helm,status=deployed,name=" + name}, false)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	all, _, err := client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner in (helm,landfall),name=" + name, MetadataOnly: true}, false)
+	if err != nil {
 		return nil, fmt.Errorf("read the records of release %s: %w", name, err)
 	}
 	h := &History{Name: name, Namespace: namespace, client: client}
 	for _, secret := range all {
-		if at := slices.IndexFunc(recent, func(s *unstructured.Unstructured) bool { return s.GetResourceVersion() == secret.GetResourceVersion() }); at >= 0 {
-			secret = recent[at]
-		}
 		switch entry := NewEntry(secret); {
 		case entry.label("owner") == "helm":
 			h.Entries = append(h.Entries, entry)
@@ -42,6 +29,25 @@ func Load(ctx context.Context, client *kube.Client, namespace, name string) (*Hi
 		}
 	}
 	slices.SortFunc(h.Entries, byRelease)
+	return h, nil
+}
+
+// LoadAhead is Load that reads the deployed revision meanwhile, which saves a round trip if there is one.
+func LoadAhead(ctx context.Context, client *kube.Client, namespace, name string) (*History, error) {
+	deployed := make(chan []*unstructured.Unstructured, 1)
+	go func() {
+		secrets, _, _ := client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner=helm,status=deployed,name=" + name}, true) // Open asks again
+		deployed <- secrets
+	}()
+	h, err := Load(ctx, client, namespace, name)
+	if err != nil {
+		return nil, err
+	}
+	for _, read := range Entries(<-deployed) {
+		if listed := h.Find(read.Version); listed != nil && listed.Stamp() == read.Stamp() {
+			listed.secret = read.secret
+		}
+	}
 	return h, nil
 }
 

@@ -31,9 +31,6 @@ func Start(t testing.TB, args ...string) *Sandbox {
 	return sandbox
 }
 
-// Dir returns the sandbox's folder, which holds its kubeconfig, audit log and component logs.
-func (s *Sandbox) Dir() string { return filepath.Dir(s.kubeconfig) }
-
 // RestartAPIServer kills the API server and returns once a new one serves the same data at the
 // same address.
 func (s *Sandbox) RestartAPIServer(t testing.TB) {

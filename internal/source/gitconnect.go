@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -11,17 +12,18 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 	"github.com/go-git/go-git/v5/plumbing/transport"
 	githttp "github.com/go-git/go-git/v5/plumbing/transport/http"
-	gitssh "github.com/go-git/go-git/v5/plumbing/transport/ssh"
 )
 
+// uploadPack is the server's side of a fetch.
+type uploadPack interface {
+	AdvertisedReferencesContext(context.Context) (*packp.AdvRefs, error)
+	UploadPack(context.Context, *packp.UploadPackRequest) (*packp.UploadPackResponse, error)
+	io.Closer
+}
+
 // connect opens a repository and returns what it advertises.
-func (f Fetcher) connect(ctx context.Context, location string) (transport.UploadPackSession, *packp.AdvRefs, error) {
-	endpoint, err := transport.NewEndpoint(location)
-	if err != nil {
-		return nil, nil, errors.New("not a valid URL")
-	}
-	greet := func(via transport.Transport, login transport.AuthMethod) (transport.UploadPackSession, *packp.AdvRefs, error) {
-		session, err := via.NewUploadPackSession(endpoint, login)
+func (f Fetcher) connect(ctx context.Context, location string) (uploadPack, *packp.AdvRefs, error) {
+	greet := func(session uploadPack, err error) (uploadPack, *packp.AdvRefs, error) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -31,13 +33,13 @@ func (f Fetcher) connect(ctx context.Context, location string) (transport.Upload
 		}
 		return session, refs, err
 	}
-	if endpoint.Protocol == "ssh" {
-		login, err := f.sshLogin(ctx, endpoint)
-		if err != nil {
-			return nil, nil, err
-		}
-		return greet(gitssh.DefaultClient, login)
-	} else if endpoint.Protocol != "https" && endpoint.Protocol != "http" {
+	endpoint, err := transport.NewEndpoint(location)
+	switch {
+	case err != nil:
+		return nil, nil, errors.New("not a valid URL")
+	case endpoint.Protocol == "ssh":
+		return greet(f.dialSSH(ctx, endpoint))
+	case endpoint.Protocol != "https" && endpoint.Protocol != "http":
 		return nil, nil, errors.New("a Git URL starts with https:// or ssh://")
 	}
 	var login transport.AuthMethod
@@ -45,10 +47,10 @@ func (f Fetcher) connect(ctx context.Context, location string) (transport.Upload
 		login = &githttp.BasicAuth{Username: cmp.Or(f.Username, "git"), Password: f.Password}
 	}
 	via := githttp.NewClient(f.client())
-	session, refs, err := greet(via, login)
+	session, refs, err := greet(via.NewUploadPackSession(endpoint, login))
 	if errors.Is(err, transport.ErrAuthenticationRequired) && f.Guard == nil {
 		if stored := storedGitLogin(ctx, endpoint); stored.Password != "" {
-			return greet(via, stored)
+			return greet(via.NewUploadPackSession(endpoint, stored))
 		}
 	}
 	return session, refs, err
