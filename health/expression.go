@@ -41,7 +41,7 @@ func compile(text string, want *cel.Type) (cel.Program, error) {
 	} else if got := checked.OutputType(); got != cel.DynType && !got.IsExactType(want) {
 		return nil, fmt.Errorf("it gives %s, not %s", got, want)
 	}
-	return env.Program(checked, cel.CostLimit(maxCost))
+	return env.Program(checked, cel.CostLimit(maxCost), cel.CostTracking(pricer{env}), cel.CustomDecoratorV2(pricer{env}.guard))
 }
 
 // absent reports whether an expression failed only for a field that is not there yet.

@@ -1,6 +1,7 @@
 package health_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,21 +69,54 @@ func TestABadRuleIsPointedAt(t *testing.T) {
 	}
 }
 
-func TestARuleThatCostsTooMuchIsStopped(t *testing.T) {
-	rules, err := compile("apiVersion: example.com/v1\ncurrent: lists.range(1000).all(a, lists.range(1000).all(b, lists.range(1000).all(c, true)))")
+func judgeBy(t *testing.T, expression string) health.Result {
+	rules, err := health.NewRules(health.Rule{APIVersion: "example.com/v1", Current: expression})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if result := rules.Of(parse(t, "example.com/v1 Widget", ""), now); result.Status != health.Unknown || !strings.Contains(result.Message, "cost limit") {
-		t.Errorf("%+v", result)
+	return rules.Of(parse(t, "example.com/v1 Widget", "status: {text: a-b, list: [2, 1, 2], map: {a: [1]}}"), now)
+}
+
+func TestARuleThatCostsTooMuchIsStopped(t *testing.T) {
+	const shared = "cel.bind(a, lists.range(3000), cel.bind(b, a.map(x, a), cel.bind(c, a.map(x, b), %s)))"
+	for _, expression := range []string{
+		"lists.range(1000).all(a, lists.range(1000).all(b, lists.range(1000).all(c, true)))",
+		"cel.bind(a, '" + strings.Repeat("x", 400) + "', cel.bind(b, a.replace('x', a), b.replace('x', b) != ''))",
+		fmt.Sprintf(shared, "c == c"), fmt.Sprintf(shared, "c in [c]"), fmt.Sprintf(shared, "size(c.flatten(2)) > 0"), fmt.Sprintf(shared, "'%s'.format([c]) != ''"),
+		fmt.Sprintf(shared, "sets.equivalent(c, c)"), fmt.Sprintf(shared, "size(c.distinct()) > 0"), fmt.Sprintf(shared, "{1: optional.of(c)} != {1: optional.of(c)}"),
+	} {
+		if result := judgeBy(t, expression); result.Status != health.Unknown || !strings.Contains(result.Message, "cost limit") {
+			t.Errorf("%s: %+v", expression, result)
+		}
+	}
+}
+
+func TestPricedFunctionsKeepTheirMeaning(t *testing.T) {
+	for _, expression := range []string{
+		"status.map == {'a': [1.0]}", "status.text != 1", "!(status.text != 'a-b')", "1 in status.list", "'a' in status.map", "[status.list].flatten() == status.list",
+		"'%s!'.format([status.text]) == 'a-b!'", "status.list.sort() == [1, 2, 2]", "status.list.sortBy(x, -x)[2] == 1", "status.list.distinct() == [2, 1]",
+		"status.text.replace('-', '+') == 'a+b'", "status.text.replace('-', '', 1) == 'ab'", "status.text.indexOf('b') == 2", "status.text.lastIndexOf('a', 1) == 0",
+		"status.text.matches('^a')", "matches(status.text, 'b$')", "['a', 'b'].join('-') == status.text", "['a', 'b'].join() == 'ab'", "sets.contains(status.list, [1])",
+		"status.absent == 1 || true",
+	} {
+		if result := judgeBy(t, expression); result.Status != health.Healthy {
+			t.Errorf("%s: %+v", expression, result)
+		}
+	}
+	if result := judgeBy(t, "status.absent != 1"); result.Status != health.Progressing {
+		t.Errorf("an absent field: %+v", result)
 	}
 }
 
 func FuzzParseRules(f *testing.F) {
+	f.Add("- {apiVersion: a/v1, failed: \"1 in status.a\", message: \"status.a.join(kind)\"}")
 	f.Add("- {apiVersion: a/v1, current: 'true'}\n---\nspec: {healthRules: &a [*a]}")
 	f.Fuzz(func(t *testing.T, text string) {
-		if rules, err := health.ParseRules("f", []byte(text)); err == nil && len(rules) == 0 {
+		rules, err := health.ParseRules("f", []byte(text))
+		if err == nil && len(rules) == 0 {
 			t.Error("neither rules nor an error")
+		} else if compiled, err := health.NewRules(rules...); err == nil && compiled.Of(parse(t, "a/v1 A", "status: {a: [1, b]}"), now).Reason == "" {
+			t.Error("a result without a reason")
 		}
 	})
 }

@@ -17,7 +17,10 @@ import (
 	tc "landfall.dev/landfall/internal/testcluster"
 )
 
-var sequences = flag.Int("sequences", 3, "how many random sequences to run through the faulty proxy")
+var (
+	sequences = flag.Int("sequences", 3, "how many random sequences to run through the faulty proxy")
+	firstSeed = flag.Int("seed", 1, "the seed of the first sequence")
+)
 
 // mortal starts a controller that can be cut off from the cluster at once, as a kill would.
 func (r rig) mortal(faults tc.Interceptor, options controller.Options) (kill func()) {
@@ -43,48 +46,73 @@ func (r rig) mortal(faults tc.Interceptor, options controller.Options) (kill fun
 
 func TestRandomSequencesThroughAFaultyProxy(t *testing.T) {
 	t.Parallel()
-	for seed := range *sequences {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			r, random := newRig(t), rand.New(rand.NewPCG(uint64(seed), 0))
-			kill := r.mortal(tc.Faults(random.Uint64(), 8), controller.Options{})
-			revision := func(version string, workload func(string) string) string {
-				return "retries: 9, " + inline(workload(version), tc.Claim("data"), tc.ConfigMap("only-"+version, version))
-			}
-			r.Put(tc.ConfigMap("foreign", "1"))
-			r.put("Release", "app", revision("0", web))
+	for seed := *firstSeed; seed < *firstSeed+*sequences; seed++ {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) { newRig(t).playSequence(rand.New(rand.NewPCG(uint64(seed), 0))) })
+	}
+}
+
+func (r rig) playSequence(random *rand.Rand) {
+	kill := r.mortal(tc.Faults(random.Uint64(), 8), controller.Options{})
+	revision := func(version string, workload func(string) string) string {
+		return "retries: 9, " + inline(workload(version), tc.Claim("data"), tc.ConfigMap("only-"+version, version))
+	}
+	r.Put(tc.ConfigMap("foreign", "1"))
+	r.put("Release", "app", revision("0", web))
+	r.awaitReady("release/app")
+	claim := r.Get("pvc/data").At("metadata", "uid").Text()
+	for step := 1; step <= 6; step++ {
+		action, version := []string{"apply", "broken apply", "rollback", "hibernate", "delete", "edit", "kill"}[random.IntN(7)], strconv.Itoa(step)
+		patient := random.IntN(3) == 0
+		r.t.Log(action, patient)
+		switch action {
+		case "apply":
+			r.put("Release", "app", revision(version, web))
+		case "broken apply":
+			r.put("Release", "app", revision(version, broken))
+		case "rollback":
+			r.put("Release", "app", revision(version, web)+", rollbackTo: 1")
+		case "hibernate":
+			r.put("Release", "app", revision(version, web)+", hibernate: true")
+		case "delete":
+			r.Delete("release/app")
+			r.Await("release/app", "kind", "")
+			r.expectObjects("[] true []")
+		case "edit":
+			r.Delete("deploy/web")
+		case "kill":
+			kill()
+			kill = r.mortal(tc.Faults(random.Uint64(), 8), controller.Options{})
+		}
+		time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
+		if patient && action == "apply" {
 			r.awaitReady("release/app")
-			claim := r.Get("pvc/data").At("metadata", "uid").Text()
-			for step := range 6 {
-				action, version := random.IntN(7), strconv.Itoa(step+1)
-				t.Log("action", action)
-				switch action {
-				case 0, 1:
-					r.put("Release", "app", revision(version, []func(string) string{web, broken}[action]))
-				case 2, 3:
-					r.put("Release", "app", revision(version, web)+[]string{", rollbackTo: 1", ", hibernate: true"}[action-2])
-				case 4:
-					r.Delete("release/app")
-					r.Await("release/app", "kind", "")
-				case 5:
-					r.Delete("deploy/web")
-				case 6:
-					kill()
-					kill = r.mortal(tc.Faults(random.Uint64(), 8), controller.Options{})
-				}
-				time.Sleep(time.Duration(random.IntN(500)) * time.Millisecond)
-				obj := r.Get("release/app")
-				if ready := obj.Condition("Ready"); action == 1 && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
-					t.Fatalf("a broken revision is Ready: %v", obj.Raw())
-				}
-			}
-			r.put("Release", "app", revision("9", web))
-			r.awaitReady("release/app")
-			r.Expect("pvc/data", "metadata.uid", claim)
 			r.Expect("deploy/web", "status.readyReplicas", "1")
-			if got := fmt.Sprint(r.List("cm", "app.kubernetes.io/managed-by"), r.Get("cm/foreign").Exists(), r.List("secrets", "status notin (deployed,superseded,failed)")); got != "[only-9] true []" {
-				t.Errorf("ours, the foreign one, and locks: %s", got)
+			r.expectObjects("[only-" + version + "] true []")
+		} else if patient && action == "broken apply" {
+			r.awaitCondition("release/app", "Stalled", "True")
+			if r.Get("release/app").At("status", "phase").Text() == "RolledBack" {
+				r.awaitCondition("release/app", "Healthy", "True")
+				r.Expect("cm/only-"+version, "kind", "")
 			}
-		})
+		}
+		obj := r.Get("release/app")
+		if ready := obj.Condition("Ready"); action == "broken apply" && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
+			r.t.Fatalf("a broken revision is Ready: %v", obj.Raw())
+		}
+		r.Expect("pvc/data", "metadata.uid", claim)
+		r.Expect("pvc/data", "metadata.deletionTimestamp", "")
+	}
+	r.put("Release", "app", revision("9", web))
+	r.awaitReady("release/app")
+	r.Expect("deploy/web", "status.readyReplicas", "1")
+	r.expectObjects("[only-9] true []")
+}
+
+// expectObjects takes the release's ConfigMaps, whether the foreign one exists, and the locks.
+func (r rig) expectObjects(want string) {
+	r.t.Helper()
+	if got := fmt.Sprint(r.List("cm", "app.kubernetes.io/managed-by"), r.Get("cm/foreign").Exists(), r.List("secrets", "status notin (deployed,superseded,failed)")); got != want {
+		r.t.Errorf("got %s, want %s: %v", got, want, r.Get("release/app").At("status").Raw())
 	}
 }
 

@@ -37,7 +37,8 @@ func landfall(t testing.TB, cluster tc.Cluster, args ...string) (int, string) {
 	return code, out.String()
 }
 
-var installing sync.Mutex
+// installs holds the outcome of landfall install for each cluster.
+var installs sync.Map
 
 // rig is a namespace, an account that may do anything in it, and a shard of its own.
 type rig struct {
@@ -51,9 +52,8 @@ func newRig(t *testing.T) rig {
 }
 
 func rigOn(t *testing.T, space tc.Space) rig {
-	installing.Lock()
-	defer installing.Unlock()
-	if code, out := landfall(t, space.Cluster, "install", "--set", "replicas=0"); code != 0 {
+	install, _ := installs.LoadOrStore(space.Cluster, sync.OnceValues(func() (int, string) { return landfall(t, space.Cluster, "install", "--set", "replicas=0") }))
+	if code, out := install.(func() (int, string))(); code != 0 {
 		t.Fatal(out)
 	}
 	account, _ := os.ReadFile("../../examples/controller/account.yaml")

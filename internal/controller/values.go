@@ -75,10 +75,7 @@ func collectStrings(value field.Value, into map[string]any) {
 	if text, isText := value.Raw().(string); isText {
 		into[text] = text
 	}
-	for name := range value.Map() {
-		collectStrings(value.At(name), into)
-	}
-	for _, item := range value.List() {
+	for _, item := range value.Children() {
 		collectStrings(item, into)
 	}
 }

@@ -55,6 +55,15 @@ func (v Value) List() []Value {
 	return values
 }
 
+// Children returns the items of a list, or in no order the values of a map.
+func (v Value) Children() []Value {
+	children := v.List()
+	for _, entry := range v.Map() {
+		children = append(children, Value{entry})
+	}
+	return children
+}
+
 // First returns the field's first item.
 func (v Value) First() Value {
 	if items, _ := v.raw.([]any); len(items) > 0 {

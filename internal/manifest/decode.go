@@ -40,8 +40,11 @@ func (d *decoder) document(p piece) ([]decoded, error) {
 	if !isJSON {
 		return d.listOrObject(p, false)
 	}
+	if len(values) > MaxObjects {
+		return nil, TooMany("objects", MaxObjects)
+	}
 	found, jsonErr := flatMap(values, func(p piece) ([]decoded, error) { return d.listOrObject(p, true) })
-	if jsonErr == nil || len(values) > 1 || len(p.text) > MaxDocumentSize {
+	if _, limited := errors.AsType[LimitError](jsonErr); jsonErr == nil || limited || len(values) > 1 || len(p.text) > MaxDocumentSize {
 		return found, jsonErr
 	}
 	// YAML's flow style has the brackets of JSON too.

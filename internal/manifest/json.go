@@ -51,11 +51,11 @@ func wholeNumbers(value any) any {
 func jsonValues(p piece, gap string) (values []piece, ok bool) {
 	for text, line := p.text, p.line; ; {
 		rest := strings.TrimLeft(text, gap)
-		if rest == "" {
+		if rest == "" || len(values) > MaxObjects {
 			return values, true
 		}
 		end := jsonEnd(rest)
-		if end < 0 || len(values) > MaxObjects {
+		if end < 0 {
 			return nil, false
 		}
 		line += strings.Count(text[:len(text)-len(rest)], "\n")

@@ -1,7 +1,9 @@
 package render
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,7 +24,7 @@ var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Ku
 var building = make(chan struct{}, 1)
 
 func kustomize(content *source.Content, confined bool, reader manifest.Reader) ([]manifest.Document, error) {
-	files, dir, shown := &kustomizeFiles{FileSystem: filesys.MakeFsOnDisk(), confined: confined}, content.Dir, content.Dir
+	files, dir, shown := &kustomizeFiles{FileSystem: filesys.MakeFsOnDisk(), confined: confined, onDisk: content.Dir != ""}, content.Dir, content.Dir
 	if dir == "" {
 		files.FileSystem, dir, shown = filesys.MakeFsInMemory(), path.Join("/", content.Path), content.Path
 		for name, data := range content.Files {
@@ -52,21 +54,34 @@ func kustomize(content *source.Content, confined bool, reader manifest.Reader) (
 // kustomizeFiles decodes files as editors save them, and keeps a confined build from fetching.
 type kustomizeFiles struct {
 	filesys.FileSystem
-	confined bool
-	refusal  error
+	confined, onDisk bool
+	vetter           manifest.Vetter
+	refusal          error
 }
 
 func (f *kustomizeFiles) ReadFile(name string) ([]byte, error) {
-	data, err := f.FileSystem.ReadFile(name)
-	if err != nil {
+	data, err := f.read(name)
+	if _, limited := errors.AsType[manifest.LimitError](err); limited {
+		f.refusal = err // Kustomize would take the file for a folder
+	}
+	return data, err
+}
+
+func (f *kustomizeFiles) read(name string) (data []byte, err error) {
+	if f.onDisk {
+		if info, err := os.Stat(name); err == nil && info.Size() > manifest.MaxSize {
+			return nil, &manifest.Error{File: name, Err: manifest.TooLarge("the size", manifest.MaxSize)}
+		}
+	}
+	if data, err = f.FileSystem.ReadFile(name); err != nil {
 		return nil, err
 	}
 	isRecipe := slices.Contains(kustomizationNames, filepath.Base(name))
 	if text, err := manifest.Text(name, data); err == nil && (isRecipe || manifest.HasExtension(name) && !strings.HasPrefix(text, string(data[:min(len(data), 1)]))) {
 		data = []byte(text)
 	}
-	if !f.confined {
-		return data, nil
+	if err := f.vetter.Vet(name, string(data)); err != nil || !f.confined {
+		return data, err
 	}
 	if remote := remoteIn(string(data), isRecipe); remote != "" {
 		f.refusal = &manifest.Error{File: name, Err: fmt.Errorf("%s is remote, and the controller builds only from the source itself", source.Redact(remote))}

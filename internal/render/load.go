@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,15 +63,24 @@ func loadChart(ctx context.Context, content *source.Content, fetch fetchFunc, de
 		return nil, manifest.TooMany("nested chart dependencies", maxChartDepth)
 	}
 	files, err := readChart(content)
+	if err == nil {
+		files, err = source.UnpackWithin(files, isPackagedSubchart)
+	}
 	if err != nil {
 		return nil, err
 	}
-	c := &chartFiles{dir: content.Dir}
+	c, vetter := &chartFiles{dir: content.Dir}, &manifest.Vetter{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		data := bytes.TrimPrefix(files[name], []byte("\ufeff"))
-		if base := path.Base(name); base == "values.yaml" || base == "Chart.yaml" || strings.Contains("/"+name, "/templates/") {
+		parsed := slices.Contains([]string{"values.yaml", "Chart.yaml", "Chart.lock", "requirements.yaml", "requirements.lock"}, path.Base(name))
+		if parsed || strings.Contains("/"+name, "/templates/") {
 			if text, err := manifest.Text(name, files[name]); err == nil {
 				data = []byte(text)
+			}
+		}
+		if parsed {
+			if err := vetter.Vet(filepath.Join(content.Dir, name), string(data)); err != nil {
+				return nil, err
 			}
 		}
 		c.files = append(c.files, archive.BufferedFile{Name: name, Data: data})
@@ -97,6 +107,9 @@ func loadChart(ctx context.Context, content *source.Content, fetch fetchFunc, de
 	}
 	return c, group.Wait()
 }
+
+// isPackagedSubchart matches the archives that Helm would unpack, each with a limit of its own.
+var isPackagedSubchart = regexp.MustCompile(`^(charts/[^/_.][^/]*/)*charts/[^/_.][^/]*\.tgz$`).MatchString
 
 // readChart returns the files that .helmignore leaves.
 func readChart(content *source.Content) (map[string][]byte, error) {

@@ -69,7 +69,7 @@ func (w *Workers) take() (*worker, error) {
 	}
 	program, err := os.Executable()
 	process := exec.Command(program, workerFlag)
-	process.Env = []string{}
+	process.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1"} // threads count as memory
 	input, inputErr := process.StdinPipe()
 	output, outputErr := process.StdoutPipe()
 	if err := errors.Join(err, inputErr, outputErr, process.Start()); err != nil {

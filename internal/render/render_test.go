@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -148,6 +150,40 @@ func TestAConfinedSourceLoadsNothingElse(t *testing.T) {
 	expect(t, confined("app/Chart.yaml", metadata+"dependencies: [{name: db, repository: 'file://"+filepath.Dir(outside)+"'}]"), render.Target{}, "Chart.yaml file is missing")
 }
 
+func pack(pairs ...string) string {
+	var text strings.Builder
+	zipped, tree := gzip.NewWriter(&text), fstest.MapFS{}
+	for name, data := range files(pairs...).Files {
+		tree[name] = &fstest.MapFile{Data: data}
+	}
+	packed := tar.NewWriter(zipped)
+	_, _, _ = packed.AddFS(tree), packed.Close(), zipped.Close()
+	return text.String()
+}
+
+func TestPackagedSubchartsShareOneLimit(t *testing.T) {
+	named := func(name string) string { return strings.Replace(metadata, "app", name, 1) }
+	db := pack("db/Chart.yaml", named("db"), "db/charts/disk-1.tgz", pack("disk/Chart.yaml", named("disk"), "disk/templates/a.yaml", shown))
+	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/charts/db-1.0.0.tgz", db)}, render.Target{}, "app/charts/db/charts/disk/templates/a.yaml")
+	large := pack("db/Chart.yaml", named("db"), "db/large", strings.Repeat("a", 90<<20))
+	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/charts/a.tgz", large, "app/charts/b.tgz", large, "app/charts/c.tgz", large), Workers: render.NewWorkers()}, render.Target{}, "unpacked size is over the limit")
+}
+
+func TestAliasesAreBoundedInWhatOtherLibrariesRead(t *testing.T) {
+	wide := "s: &s " + strings.Repeat("x", 1<<20) + "\nl: [" + strings.Repeat("*s, ", 5000) + "a]\n"
+	for _, content := range []*source.Content{
+		files("app/Chart.yaml", metadata, "app/values.yaml", wide), files("app/Chart.yaml", metadata+wide),
+		files("app/kustomization.yaml", "resources: [p.yaml]", "app/p.yaml", pod+wide),
+		files("app/kustomization.yaml", "resources: [p.yaml]\npatches: [{patch: "+strconv.Quote(pod+wide)+"}]", "app/p.yaml", pod),
+	} {
+		expect(t, render.Input{Content: content}, render.Target{}, "aliases is over the limit")
+	}
+	if _, err := render.ParseValues("v.yaml", []byte(wide)); !strings.Contains(fmt.Sprint(err), "v.yaml:1: the expansion of aliases") {
+		t.Errorf("got %v", err)
+	}
+	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/values.yaml", "a: &a one\nb: *a\nc: x &y *z", "app/templates/a.yaml", shown)}, render.Target{}, "one one x &y *z")
+}
+
 func TestAWorkerEndsATemplateThatRunsAway(t *testing.T) {
 	workers := render.NewWorkers()
 	of := func(template string) render.Input {
@@ -170,10 +206,7 @@ func TestDependenciesAreFetchedForAWorker(t *testing.T) {
 		if r.URL.Path == "/db" {
 			own += "dependencies: [{name: disk, version: 1.x, repository: 'http://" + r.Host + "'}]"
 		}
-		zipped := gzip.NewWriter(w)
-		packed := tar.NewWriter(zipped)
-		_ = packed.AddFS(fstest.MapFS{"a/Chart.yaml": {Data: []byte(own)}, "a/templates/a.yaml": {Data: []byte(shown)}})
-		_, _ = packed.Close(), zipped.Close()
+		_, _ = io.WriteString(w, pack("a/Chart.yaml", own, "a/templates/a.yaml", shown))
 	}))
 	defer server.Close()
 	content := files("app/Chart.yaml", metadata+"dependencies: [{name: db, version: 1.x, repository: '"+server.URL+"'}]")

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -101,14 +102,14 @@ func readValues(ctx context.Context, name string, stdin io.Reader) ([]byte, erro
 // ParseValues reads a values file.
 func ParseValues(name string, data []byte) (map[string]any, error) {
 	text, err := manifest.Text(name, data)
-	if err != nil {
+	if err := cmp.Or(err, new(manifest.Vetter).Vet(name, text)); err != nil {
 		return nil, err
 	}
 	values, err := loader.LoadValues(strings.NewReader(text))
 	if err != nil {
 		return nil, manifest.Explain(name, text)
 	}
-	return values, nil
+	return values, manifest.VetDepth(name, values)
 }
 
 // config returns the user's values for this revision. ReuseValues also gives the chart its old defaults.

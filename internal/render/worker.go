@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -60,7 +59,6 @@ func WorkIfAsked() {
 	signal.Ignore(os.Interrupt, syscall.SIGTERM) // it ends with its input
 	parent := relay{orders: make(chan order), replies: json.NewEncoder(os.Stdout)}
 	os.Stdout = os.Stderr // libraries print
-	runtime.GOMAXPROCS(2) // threads count as memory
 	debug.SetMaxStack(maxWorkerMemory / 16)
 	debug.SetGCPercent(200)
 	debug.SetMemoryLimit(maxWorkerMemory / 2)

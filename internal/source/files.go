@@ -1,10 +1,6 @@
 package source
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -62,31 +58,6 @@ func (s *fileSet) link(name, target string) error {
 		s.links[name] = path.Join(path.Dir(name), target)
 	}
 	return err
-}
-
-func (s *fileSet) unpack(data []byte) error {
-	unzipped, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return fmt.Errorf("not a gzipped tar archive: %w", err)
-	}
-	for archive := tar.NewReader(io.LimitReader(unzipped, 2*MaxUnpacked)); ; {
-		entry, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf("the archive is damaged: %w", err)
-		case entry.Typeflag == tar.TypeReg:
-			err = s.add(entry.Name, entry.Size, archive)
-		case entry.Typeflag == tar.TypeSymlink:
-			err = s.link(entry.Name, entry.Linkname)
-		case entry.Typeflag == tar.TypeLink:
-			err = s.link(entry.Name, strings.Repeat("../", strings.Count(path.Clean(entry.Name), "/"))+entry.Linkname)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
 
 // Within returns the path of name below dir, if it is there.
