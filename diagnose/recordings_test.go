@@ -19,19 +19,25 @@ import (
 
 var update = flag.Bool("update", false, "rewrite testdata/diagnoses.txt")
 
+type recording struct {
+	RecordedAt time.Time
+	Logs       map[string]string
+	Items      []*unstructured.Unstructured
+}
+
+func readRecording(t testing.TB, path string) (read recording) {
+	if data, _ := os.ReadFile(path); json.Unmarshal(data, &read) != nil {
+		t.Fatalf("cannot read %s", path)
+	}
+	return read
+}
+
 // Each recording is what a real kubelet and real controllers wrote. The expected diagnoses are model-labelled.
 func TestRecordingsOfARealKubelet(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/recordings/*.json")
 	var got strings.Builder
 	for _, path := range paths {
-		var recording struct {
-			RecordedAt time.Time
-			Logs       map[string]string
-			Items      []*unstructured.Unstructured
-		}
-		if data, _ := os.ReadFile(path); json.Unmarshal(data, &recording) != nil {
-			t.Fatalf("cannot read %s", path)
-		}
+		recording := readRecording(t, path)
 		snapshot := diagnose.NewSnapshot(recording.Items)
 		snapshot.Logs = func(run diagnose.Run) []string {
 			name := run.Pod.Name + "/" + run.Container

@@ -91,7 +91,7 @@ func sameTemplate(a, b field.Value) bool {
 		delete(all, "pod-template-hash")
 		return all
 	}
-	return reflect.DeepEqual(a.At("spec").Raw(), b.At("spec").Raw()) && maps.Equal(labels(a), labels(b)) &&
+	return reflect.DeepEqual(a.At("spec").Raw(), b.At("spec").Raw()) && maps.EqualFunc(labels(a), labels(b), reflect.DeepEqual) &&
 		reflect.DeepEqual(a.At("metadata", "annotations").Raw(), b.At("metadata", "annotations").Raw())
 }
 

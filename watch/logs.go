@@ -109,7 +109,7 @@ func (v *View) readLog(run diagnose.Run, previous bool) []string {
 			"tailLines": {strconv.Itoa(logLines)}, "limitBytes": {strconv.Itoa(logBytes)},
 		},
 	})
-	if kube.Denied(err) {
+	if kube.LacksRight(err) {
 		v.note("not allowed to read logs in namespace " + run.Pod.Namespace + ", so crashes are shown without them")
 	}
 	// The kubelet answers 200 with this text for a run that has been removed.

@@ -91,7 +91,7 @@ func (q *query) refresh() bool {
 	if q.selector != nil {
 		q.matches = slices.DeleteFunc(q.matches, func(obj *unstructured.Unstructured) bool { return !q.selector.Matches(labels.Set(obj.GetLabels())) })
 	}
-	if kube.Denied(q.state.err) {
+	if kube.LacksRight(q.state.err) {
 		q.view.note("not allowed to watch " + q.in.String())
 	} else if q.state.err != nil && !q.state.listed {
 		q.view.note("cannot read " + q.in.String() + ": " + q.state.err.Error())

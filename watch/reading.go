@@ -65,7 +65,7 @@ func (r *reading) get(resource kube.Resource, key object.Key, source *stream) (*
 
 // known notes a refusal for the user, and reports whether the state can be trusted.
 func (r *reading) known(in scope, s state) bool {
-	if kube.Denied(s.err) {
+	if kube.LacksRight(s.err) {
 		r.view.note("not allowed to watch " + in.String() + ", so some causes may go unseen")
 	} else if s.err != nil && !refused(s.err) {
 		r.loading = r.loading || !r.view.watcher.options.Once && (in.resource.Kind == "Pod" || in.resource.Kind == "ReplicaSet")

@@ -121,7 +121,7 @@ func (s *subject) examine(r *reading, now time.Time) diagnose.Report {
 	switch {
 	case obj != nil && refused(state.err) && health.Of(obj, now).Reason == health.ReasonExists:
 		// Our own write is proof enough of a kind that has no state.
-	case kube.Denied(state.err):
+	case kube.LacksRight(state.err):
 		return s.unread(health.Unknown, ReasonAccessDenied, state.err.Error())
 	case apierrors.IsNotFound(state.err):
 		return s.unread(health.Missing, "KindNotServed", "the cluster no longer serves this kind")

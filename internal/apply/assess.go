@@ -85,7 +85,7 @@ func (a *Applier) Live(ctx context.Context, o *Object) (*unstructured.Unstructur
 		return nil, nil
 	}
 	live, err := a.View.Object(ctx, o.Key)
-	if kube.Denied(err) || apierrors.IsMethodNotSupported(err) {
+	if kube.LacksRight(err) || apierrors.IsMethodNotSupported(err) {
 		live, err = a.Client.Get(ctx, o.Resource, o.Key.Namespace, o.Key.Name)
 	}
 	if err != nil && !apierrors.IsNotFound(err) {

@@ -28,7 +28,7 @@ func (a *Applier) assessDefinition(ctx context.Context, s *Step) error {
 	}
 	// Only the server knows whether the difference is more than spelling.
 	would, err := a.send(ctx, s, true)
-	if kube.Denied(err) {
+	if kube.LacksRight(err) {
 		a.Warn(fmt.Sprintf("%s is not upgraded: %v", s.Key, err))
 	} else if err != nil || would.GetGeneration() != s.Live.GetGeneration() || !covers(live.At("metadata").Raw(), field.Of(s.Body).At("metadata").Raw()) {
 		s.Action = Update

@@ -46,9 +46,9 @@ func (r *Refusal) Cause() diagnose.Cause {
 		cause.Field = status.ErrStatus.Details.Causes[0].Field
 	}
 	switch {
-	case kube.Denied(r.Err):
+	case kube.LacksRight(r.Err):
 		cause.Reason, cause.Fix = "AccessDenied", "ask for that right, or leave the object out"
-	case kube.Transient(r.Err) || errors.Is(r.Err, context.DeadlineExceeded):
+	case kube.Transient(r.Err) || apierrors.IsUnauthorized(r.Err) || errors.Is(r.Err, context.DeadlineExceeded):
 		cause.Class, cause.Reason = diagnose.MayHeal, "NotApplied"
 	case immutable(r.Err) && r.Step.Live != nil:
 		cause.Reason, cause.Fix = "ImmutableField", "undo the change, or allow a new object in its place with --recreate or the annotation "+RecreateAnnotation+`: "true"`

@@ -158,7 +158,7 @@ func outcomeOf(j *job) (outcome, message string) {
 	_, blind := errors.AsType[*watch.DeniedError](j.err)
 	_, unfetched := errors.AsType[*source.FetchError](j.err)
 	switch {
-	case blind || kube.Denied(j.err):
+	case blind || kube.LacksRight(j.err):
 		return outcomeDenied, j.err.Error()
 	case invalid && !unfetched && !errors.Is(j.err, render.ErrWorkerLost) && !errors.Is(j.err, apply.ErrUnserved):
 		return outcomeInvalid, j.err.Error()

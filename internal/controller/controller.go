@@ -102,18 +102,19 @@ func Run(ctx context.Context, cluster *rest.Config, options Options) (err error)
 		c.monitors.rightsChanged(account)
 		c.sets.rightsChanged(account)
 	})
-	// The Lease is given up only after every deploy has recorded its outcome and freed its lock.
-	drain := manager.RunnableFunc(func(leading context.Context) error {
+	lead := manager.RunnableFunc(func(leading context.Context) error {
+		// No informer is asked for before this: a manager that is stopped while it waits for one never returns.
+		if err := errors.Join(c.watchMembers(ctx, m), c.rights.watch(m)); err != nil && ctx.Err() == nil {
+			return err
+		}
 		<-leading.Done()
+		// The Lease is given up only after every deploy has recorded its outcome and freed its lock.
 		stop()
 		c.releases.wait()
 		return nil
 	})
 	defer stop()
-	if _, err := m.GetCache().GetInformer(ctx, metadataOf(schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})); err != nil {
-		return err
-	}
-	if err := errors.Join(c.releases.register(m), c.monitors.register(m), c.sets.register(m), c.watchMembers(ctx, m), c.rights.watch(m), m.Add(drain),
+	if err := errors.Join(c.releases.register(m), c.monitors.register(m), c.sets.register(m), m.Add(lead),
 		m.AddHealthzCheck("ping", healthz.Ping), m.AddReadyzCheck("ping", healthz.Ping)); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"runtime/pprof"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -164,4 +165,37 @@ func TestARestartOfTheAPIServerLosesNothing(t *testing.T) {
 	}) {
 		t.Errorf("goroutines are left:\n%s", &stacks)
 	}
+}
+
+func TestAControllerThatCannotListStopsWhenToldTo(t *testing.T) {
+	r := newRig(t)
+	asked := make(chan struct{})
+	ask := sync.OnceFunc(func() { close(asked) })
+	kill := r.mortal(func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		ask()
+		tc.Refuse(w, http.StatusForbidden, "Forbidden")
+	}, controller.Options{})
+	<-asked
+	var stopped atomic.Bool
+	go func() { kill(); stopped.Store(true) }()
+	if !tc.Soon(stopped.Load) {
+		t.Fatal("it goes on")
+	}
+}
+
+func TestAnExpiredTokenIsAPassingError(t *testing.T) {
+	r := newRig(t)
+	var expired atomic.Bool
+	expired.Store(true)
+	r.mortal(func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
+		if expired.Load() && strings.Contains(request.URL.Path, "/secrets") {
+			tc.Refuse(w, http.StatusUnauthorized, "Unauthorized")
+		} else {
+			forward.ServeHTTP(w, request)
+		}
+	}, controller.Options{})
+	r.put("Release", "app", inline(tc.ConfigMap("a", "1")))
+	r.awaitCondition("release/app", "Reconciling", "they may have expired")
+	expired.Store(false)
+	r.awaitReady("release/app")
 }

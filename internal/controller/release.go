@@ -176,7 +176,7 @@ func (r *releaseActor) follow(ctx context.Context, obj *api.Release, engine *rel
 		reports, err = live.View.Sync(ctx)
 	}
 	if err != nil {
-		if !kube.Denied(err) {
+		if !kube.LacksRight(err) {
 			r.alarm.after(errorPause)
 		}
 		status.set(api.Healthy, metav1.ConditionUnknown, "Unknown", err.Error())

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
 	authorization "k8s.io/api/authorization/v1"
 	rbac "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -74,7 +76,7 @@ func (r *rights) watch(m manager.Manager) error {
 		r.doubt(namespace, authorizerLag)
 	}
 	for _, kind := range []string{"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"} {
-		informer, err := m.GetCache().GetInformer(r.ctx, metadataOf(rbac.SchemeGroupVersion.WithKind(kind)))
+		informer, err := m.GetCache().GetInformer(r.ctx, metadataOf(rbac.SchemeGroupVersion.WithKind(kind)), cache.BlockUntilSynced(false))
 		if err == nil {
 			_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: doubt, DeleteFunc: doubt, UpdateFunc: func(_, obj any) { doubt(obj) }})
 		}

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -39,7 +41,7 @@ func (c *controller) watchMembers(ctx context.Context, m manager.Manager) error 
 			c.sets.wake(client.ObjectKey{Namespace: namespace, Name: name})
 		}
 	}
-	informer, err := m.GetCache().GetInformer(ctx, &api.Release{})
+	informer, err := m.GetCache().GetInformer(ctx, &api.Release{}, cache.BlockUntilSynced(false))
 	if err == nil {
 		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(_, obj any) { wake(obj) }})
 	}

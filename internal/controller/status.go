@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -82,12 +84,12 @@ func pending(reason, message string) verdict {
 
 // blocked is the verdict for something that keeps the controller from even trying.
 func (a *actor[T]) blocked(reason string, err error) verdict {
-	if kube.Unreachable(err) || kube.Transient(err) || errors.Is(err, apply.ErrUnserved) {
+	if kube.Unreachable(err) || kube.Transient(err) || apierrors.IsUnauthorized(err) || errors.Is(err, apply.ErrUnserved) {
 		a.alarm.after(errorPause * 3)
 		return pending("Waiting", err.Error())
 	} else if errors.Is(err, errAbsent) {
 		return pending("ReferenceMissing", err.Error())
-	} else if kube.Denied(err) {
+	} else if kube.LacksRight(err) {
 		reason = outcomeDenied
 	}
 	return stalled(reason, err)

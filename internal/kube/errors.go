@@ -48,11 +48,13 @@ func statusError(response *http.Response, retryAfter int) error {
 	return &apierrors.StatusError{ErrStatus: status}
 }
 
-// Denied reports whether err is about who the user is or what they may do. An
+// Denied reports whether err is about who the user is or what they may do.
+func Denied(err error) bool { return apierrors.IsUnauthorized(err) || LacksRight(err) }
+
+// LacksRight reports whether err lasts until a role changes, which an expired token does not. An
 // admission policy's refusal has the same code, and is about the object instead.
-func Denied(err error) bool {
-	return apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) &&
-		(strings.Contains(err.Error(), `" cannot `) || strings.Contains(err.Error(), "attempting to grant RBAC permissions"))
+func LacksRight(err error) bool {
+	return apierrors.IsForbidden(err) && (strings.Contains(err.Error(), `" cannot `) || strings.Contains(err.Error(), "attempting to grant RBAC permissions"))
 }
 
 // Unreachable reports whether err says that the cluster does not answer.

@@ -3,8 +3,12 @@ package manifest_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -109,6 +113,33 @@ func FuzzWhatIsReadIsStoredAndReadAgainUnchanged(f *testing.F) {
 			if doc.Position("a.b[0]"); err != nil || len(again) != 1 || manifest.Encode(again[0].Object) != stored {
 				t.Errorf("%v after storing %s", err, stored)
 			}
+		}
+	})
+}
+
+// Cutting Lists and documents apart by their layout must not change what they hold.
+func FuzzAListReadsAsTheLibraryReadsIt(f *testing.F) {
+	f.Add("- apiVersion: v1\n  kind: A\n  a: |\n    - b\n# c\n- {apiVersion: v1, kind: B, a: 'x\n\n  y'}\n")
+	f.Fuzz(func(t *testing.T, items string) {
+		text := "apiVersion: v1\nkind: List\nitems:\n" + items
+		var want struct{ Items []map[string]any }
+		docs, err := manifest.Reader{Lenient: true}.Parse("f", []byte(text))
+		if err != nil || strings.Contains(items, "---") || strings.Contains(items, "List") || yaml.Unmarshal([]byte(text), &want) != nil {
+			return
+		} else if want.Items = slices.DeleteFunc(want.Items, func(item map[string]any) bool { return item == nil }); len(docs) != len(want.Items) {
+			t.Errorf("got %d objects, want %d", len(docs), len(want.Items))
+		}
+	})
+}
+
+func FuzzSubstitutionAddsNoStructure(f *testing.F) {
+	f.Add("a${X}b $${X} ${Y:=c}", "}\nkind: B")
+	f.Fuzz(func(t *testing.T, template, value string) {
+		docs, err := manifest.Reader{Variables: map[string]string{"X": value}}.Parse("f", []byte(clean+"extra: "+strconv.Quote(template)))
+		if err != nil {
+			return
+		} else if _, isText := docs[0].Object.Object["extra"].(string); len(docs) != 1 || !isText || len(docs[0].Object.Object) != 5 {
+			t.Errorf("got %v", docs[0].Object)
 		}
 	})
 }

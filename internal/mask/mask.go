@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -18,14 +17,8 @@ import (
 	"landfall.dev/landfall/object"
 )
 
-const (
-	// Hidden stands for a secret value.
-	Hidden = "***"
-	// shortest keeps values such as "true" and "5432" from blotting out ordinary text.
-	shortest = 6
-	// longest is where only the lines of a value are looked for.
-	longest = 4096
-)
+// Hidden stands for a secret value.
+const Hidden = "***"
 
 // Set is a set of secret values. The zero value is empty, and it is safe for concurrent use.
 type Set struct {
@@ -77,15 +70,8 @@ func replacerFor(objs []*unstructured.Unstructured) *strings.Replacer {
 	secret := map[string]bool{}
 	for _, obj := range objs {
 		for _, value := range Values(obj) {
-			quoted := strconv.Quote(value)
-			forms := append(strings.Split(value, "\n"), value, quoted[1:len(quoted)-1])
-			for _, form := range forms {
-				if form = strings.TrimSpace(form); len(form) >= shortest && len(form) <= longest {
-					secret[form], secret[base64.StdEncoding.EncodeToString([]byte(form))] = true, true
-				}
-			}
-			if len(value) >= shortest && len(value) <= longest {
-				secret[base64.StdEncoding.EncodeToString([]byte(value))] = true
+			for _, form := range formsOf(value) {
+				secret[form] = true
 			}
 		}
 	}

@@ -84,7 +84,7 @@ func openBoard(ctx context.Context, options Options) (*board, error) {
 		b.scope = options.Namespace
 	}
 	records, version, err := b.Client.List(ctx, b.records(), false)
-	if kube.Denied(err) && b.scope == "" {
+	if kube.LacksRight(err) && b.scope == "" {
 		b.scope = options.Namespace
 		records, version, err = b.Client.List(ctx, b.records(), false)
 	}
