@@ -18,10 +18,10 @@ import (
 // reading is the [diagnose.Cluster] of one examination. It subscribes to all
 // that is read, so the object is examined again only when some of that changes.
 type reading struct {
-	view               *View
-	listener           listener
-	read               map[subscription]bool
-	loading, awaitsLog bool
+	view                 *View
+	listener             listener
+	read                 map[subscription]bool
+	loading, awaitsFetch bool
 }
 
 // from reads a topic of the stream that open gives, unless the request hides it.

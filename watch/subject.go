@@ -108,7 +108,7 @@ func (s *subject) refresh(now time.Time) {
 	report := s.examine(r, now)
 	report.Incomplete = report.Incomplete || r.loading
 	keepLastLog(&report, s.report)
-	s.report, s.loading = report, r.loading || r.awaitsLog
+	s.report, s.loading = report, r.loading || r.awaitsFetch
 	s.keepOnly(r.read)
 }
 
@@ -132,7 +132,7 @@ func (s *subject) examine(r *reading, now time.Time) diagnose.Report {
 	case obj == nil:
 		return s.absent(r, now)
 	}
-	report := s.view.request.Of(obj, r, now)
+	report := r.diagnose(obj, now)
 	if report.Reason == health.ReasonNoStatus && !resource.HasStatus {
 		report.Result = health.Result{Status: health.Healthy, Reason: health.ReasonExists, Message: "exists; this kind reports no state"}
 	}
@@ -168,7 +168,7 @@ func mayBeStale(obj, written *unstructured.Unstructured) bool {
 func (s *subject) absent(r *reading, now time.Time) diagnose.Report {
 	last, w := s.removed.Load(), s.written.Load()
 	if last != nil && (w == nil || w.obj.GetUID() == last.GetUID()) {
-		if report := s.view.request.Of(last, r, now); report.Status == health.Healthy || report.Status == health.Failed {
+		if report := r.diagnose(last, now); report.Status == health.Healthy || report.Status == health.Failed {
 			return report
 		}
 	} else if field.Of(s.view.declared.Get(s.key)).At("spec", "ttlSecondsAfterFinished").Exists() {

@@ -13,6 +13,7 @@ import (
 
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/mask"
 	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/object"
 )
@@ -41,7 +42,8 @@ type View struct {
 	// everywhere is set if the view spans all namespaces.
 	everywhere bool
 	changed    parallel.Bell
-	logs       logs
+	logs       fetches[diagnose.Run, []string]
+	secrets    fetches[podAt, *mask.Set]
 	// requested holds the subjects that the request names. It does not change.
 	requested map[object.Key]*subject
 

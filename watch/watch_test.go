@@ -219,3 +219,21 @@ func TestAViewAtRestMakesNoRequest(t *testing.T) {
 		t.Errorf("%d requests", requests.Load()-before)
 	}
 }
+
+func TestWhatAProbePrintsIsMaskedFromTheStart(t *testing.T) {
+	s := newSpace(t)
+	s.Put("apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {url: 'postgres://app:planted-MARKER@db'}")
+	pod := `{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {sandbox.landfall.dev/a: '{fail: readiness, output: denied planted-MARKER}'}}, spec: {containers: [{
+  name: a, image: "` + tc.Image + `", command: [sleep, "999"], envFrom: [{secretRef: {name: db}}], readinessProbe: {periodSeconds: 1, exec: {command: [sh, -c, "echo denied planted-MARKER; exit 1"]}}}]}}`
+	view := follow(s, tc.Config(t), pod)
+	s.Put(pod)
+	if !tc.Soon(func() bool {
+		shown := fmt.Sprint(view.Reports())
+		if strings.Contains(shown, "MARKER") {
+			t.Fatal(shown)
+		}
+		return strings.Contains(shown, "denied ***")
+	}) {
+		t.Error(view.Reports())
+	}
+}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	api "landfall.dev/landfall/api/v1alpha1"
 	"landfall.dev/landfall/diagnose"
@@ -87,7 +86,7 @@ func (r *releaseActor) plan(ctx context.Context, obj *api.Release, status status
 	case content == nil:
 		return nil, new(pending(reasonFetching, "fetching the source"))
 	}
-	texts, err := r.valueTexts(ctx, spec)
+	texts, err := r.valueTexts(ctx, spec.ValuesFrom)
 	if err != nil {
 		return nil, new(r.blocked(outcomeInvalid, err))
 	}
@@ -96,18 +95,14 @@ func (r *releaseActor) plan(ctx context.Context, obj *api.Release, status status
 
 func (r *releaseActor) applyTask(obj *api.Release, content *source.Content, fetcher source.Fetcher, texts []valueText) *task {
 	t := &task{digest: specDigest(obj) + digest(content.Revision, texts, r.request, r.remoteIdentity), source: content.Revision}
-	if r.prepared != nil && r.prepared.digest == t.digest {
-		return r.prepared
-	}
-	input, secret, invalid := inputOf(obj.Spec, texts)
-	input.Content, input.Fetcher, input.Workers = content, fetcher, r.workers
-	r.prepared, r.secrets = t, []*unstructured.Unstructured{secret}
 	t.do = func(ctx context.Context, engine *release.Release) (*release.Result, error) {
-		engine.Source, engine.Secrets = content.Revision, []*unstructured.Unstructured{secret}
+		engine.Source = content.Revision
 		return engine.Apply(ctx, sync.OnceValues(func() (*render.Loaded, error) {
-			if invalid != nil {
-				return nil, invalid
+			input, err := inputOf(obj.Spec, texts)
+			if err != nil {
+				return nil, err
 			}
+			input.Content, input.Fetcher, input.Workers = content, fetcher, r.workers
 			return render.Load(ctx, input)
 		}))
 	}

@@ -63,7 +63,7 @@ func rigOn(t *testing.T, space tc.Space) rig {
 
 // run starts a controller with no more rights than the chart gives it.
 func (r rig) run(config *rest.Config, options controller.Options) (stop func()) {
-	if options.Log = logr.Discard(); options.Shard == "" {
+	if options.Shard == "" {
 		options.Shard = r.Name
 	}
 	options.MetricsAddress, options.Namespace, options.AllowedSources = "0", "landfall-system", []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}

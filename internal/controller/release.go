@@ -47,8 +47,7 @@ type releaseActor struct {
 	referenceReports []diagnose.Report
 	// resumed is the attempt that was last given the chance to heal, and removed is set once the release has been deleted.
 	resumed string
-	// prepared is the last task that was made from the source, and remoteIdentity stands for the other cluster that it goes to.
-	prepared       *task
+	// remoteIdentity stands for the other cluster that the release goes to.
 	remoteIdentity string
 	removed        bool
 }
@@ -139,6 +138,7 @@ func (r *releaseActor) engine(ctx context.Context, obj *api.Release) (*release.R
 	} else if r.referenceReports, err = r.references.value.Sync(ctx); err != nil {
 		return nil, "", err
 	}
+	r.learnSecrets(ctx, spec)
 	target, err := r.target(ctx, local, spec.KubeConfig)
 	if err != nil {
 		return nil, "", err
@@ -152,7 +152,7 @@ func (r *releaseActor) engine(ctx context.Context, obj *api.Release) (*release.R
 	}
 	engine.Checks, err = r.stubs(ctx, target.client, obj.Namespace, spec.HealthChecks)
 	// While it is suspended, the command line may make revisions.
-	return engine, digest(target.key, engine.Checks, spec.Drift, spec.Suspend, r.request), err
+	return engine, digest(target.key, engine.Checks, spec.Drift, spec.Suspend, r.request, len(r.secrets)), err
 }
 
 // follow keeps the live view open, mends drift, and returns the health of what runs. That is nil if nothing does.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	"helm.sh/helm/v4/pkg/strvals"
@@ -13,8 +14,10 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	api "landfall.dev/landfall/api/v1alpha1"
+	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/render"
+	"landfall.dev/landfall/object"
 )
 
 // valueText is one referenced entry.
@@ -23,8 +26,8 @@ type valueText struct {
 	Text, Salt string
 }
 
-func (r *releaseActor) valueTexts(ctx context.Context, spec api.ReleaseSpec) (texts []valueText, err error) {
-	for _, ref := range spec.ValuesFrom {
+func (r *releaseActor) valueTexts(ctx context.Context, refs []api.ValuesReference) (texts []valueText, err error) {
+	for _, ref := range refs {
 		data, salt, err := r.entries(ctx, ref.Kind, ref.Name)
 		text, found := data[cmp.Or(ref.Key, "values.yaml")]
 		if err == nil && !found {
@@ -39,27 +42,30 @@ func (r *releaseActor) valueTexts(ctx context.Context, spec api.ReleaseSpec) (te
 	return texts, nil
 }
 
-// inputOf also returns, as a Secret, the values that came from Secrets.
-func inputOf(spec api.ReleaseSpec, texts []valueText) (input render.Input, secret *unstructured.Unstructured, err error) {
+func (t valueText) parse() (map[string]any, error) {
+	if t.TargetPath == "" {
+		return render.ParseValues(t.Kind+"/"+t.Name, []byte(t.Text))
+	}
+	values := map[string]any{}
+	if strvals.ParseLiteralInto(t.TargetPath+"="+t.Text, values) != nil {
+		return nil, fmt.Errorf("targetPath %q is not valid", t.TargetPath)
+	}
+	return values, nil
+}
+
+func inputOf(spec api.ReleaseSpec, texts []valueText) (input render.Input, err error) {
 	input = render.Input{Reuse: render.ResetValues, Values: map[string]any{}, Transform: render.Transform{Variables: spec.Substitute}}
-	hidden := map[string]any{}
-	for _, ref := range texts {
-		values := map[string]any{}
-		if ref.TargetPath == "" {
-			values, err = render.ParseValues(ref.Kind+"/"+ref.Name, []byte(ref.Text))
-		} else if strvals.ParseLiteralInto(ref.TargetPath+"="+ref.Text, values) != nil {
-			err = fmt.Errorf("targetPath %q is not valid", ref.TargetPath)
-		}
+	for _, text := range texts {
+		values, err := text.parse()
 		if err != nil {
-			return input, nil, err
-		} else if input.Values = loader.MergeMaps(input.Values, values); ref.Kind == "Secret" {
-			collectStrings(field.From(values), hidden)
+			return input, err
 		}
+		input.Values = loader.MergeMaps(input.Values, values)
 	}
 	if spec.Values != nil {
 		values, err := render.ParseValues("spec.values", spec.Values.Raw)
 		if err != nil {
-			return input, nil, err
+			return input, err
 		}
 		input.Values = loader.MergeMaps(input.Values, values)
 	}
@@ -68,7 +74,25 @@ func inputOf(spec api.ReleaseSpec, texts []valueText) (input render.Input, secre
 	text, _ := json.Marshal(map[string]any{"patches": spec.Patches, "images": spec.Images})
 	err = json.Unmarshal(text, &recipe)
 	input.Patches, input.Images = recipe.Patches, recipe.Images
-	return input, &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "Secret", "stringData": hidden}}, err
+	return input, err
+}
+
+// learnSecrets notes the values that come from Secrets. Earlier ones are kept, since a revision that is rolled back to has those.
+func (r *releaseActor) learnSecrets(ctx context.Context, spec api.ReleaseSpec) {
+	for _, ref := range spec.ValuesFrom {
+		if ref.Kind != "Secret" {
+			continue
+		}
+		texts, _ := r.valueTexts(ctx, []api.ValuesReference{ref}) // the plan tells of what is wrong
+		key := digest(texts)
+		if len(texts) == 0 || slices.ContainsFunc(r.secrets, func(known *unstructured.Unstructured) bool { return known.GetName() == key }) {
+			continue
+		}
+		values, _ := texts[0].parse()
+		hidden := map[string]any{}
+		collectStrings(field.From(values), hidden)
+		r.secrets = append(slices.Clip(r.secrets[max(len(r.secrets)-maxHistory*len(spec.ValuesFrom), 0):]), apply.With(object.Key{Kind: "Secret", Name: key}.Stub("v1"), hidden, "stringData"))
+	}
 }
 
 func collectStrings(value field.Value, into map[string]any) {
