@@ -68,7 +68,12 @@ func TestAPlantedSecretNeverShows(t *testing.T) {
 	r.awaitCondition("release/values", "Ready", "Suspended")
 	r.awaitCondition("release/values", "Healthy", "not found")
 	tc.Soon(func() bool { return strings.Contains(tell(), `"phase":"Suspended"`) })
-	if all := tell(r.Get("release/values").At("status").Raw(), r.Get("events").Raw()); strings.Contains(all, "MARKER") || strings.Contains(all, base64.StdEncoding.EncodeToString([]byte(marker))[4:16]) {
+	for _, event := range r.Get("events").At("items").List() {
+		if event.At("source", "component").Text() == "landfall" {
+			tell("event:", event.Raw())
+		}
+	}
+	if all := tell(r.Get("release/values").At("status").Raw()); !strings.Contains(all, "event:") || strings.Contains(all, "MARKER") || strings.Contains(all, base64.StdEncoding.EncodeToString([]byte(marker))[4:16]) {
 		t.Error(all)
 	}
 }
