@@ -20,6 +20,7 @@ import (
 	"landfall.dev/landfall/internal/release"
 	"landfall.dev/landfall/internal/render"
 	"landfall.dev/landfall/internal/source"
+	"landfall.dev/landfall/internal/store"
 	"landfall.dev/landfall/watch"
 )
 
@@ -153,6 +154,8 @@ func outcomeOf(j *job) (outcome, message string) {
 	_, blind := errors.AsType[*watch.DeniedError](j.err)
 	_, unfetched := errors.AsType[*source.FetchError](j.err)
 	switch {
+	case errors.Is(j.err, store.ErrLockLost):
+		return outcomeRetrying, j.err.Error()
 	case blind || kube.LacksRight(j.err):
 		return outcomeDenied, j.err.Error()
 	case invalid && !unfetched && !errors.Is(j.err, render.ErrWorkerLost) && !errors.Is(j.err, apply.ErrUnserved):

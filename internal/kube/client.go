@@ -41,6 +41,8 @@ type connection struct {
 	// skew is how far the server's clock is ahead, and reached is set once the server has answered.
 	skew    atomic.Int64
 	reached atomic.Bool
+	// down is when the server was last seen not to be running.
+	down    atomic.Pointer[time.Time]
 	catalog catalog
 }
 
@@ -125,7 +127,7 @@ func (c *Client) Stream(ctx context.Context, request Request, read func(io.Reade
 	sent := time.Now()
 	response, err := c.http.Do(outgoing)
 	if err != nil {
-		return c.unreachable(err)
+		return c.allowForRestart(c.unreachable(err))
 	}
 	defer func() { _ = response.Body.Close() }()
 	c.reached.Store(true)
@@ -138,7 +140,7 @@ func (c *Client) Stream(ctx context.Context, request Request, read func(io.Reade
 	}
 	if response.StatusCode >= http.StatusMultipleChoices {
 		delay, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		return statusError(response, delay)
+		return c.allowForRestart(statusError(response, delay))
 	}
 	return read(connectionReader{response.Body, c})
 }

@@ -2,7 +2,11 @@ package kube
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
+	"net"
+	"net/http"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,6 +14,22 @@ import (
 
 // retryFor bounds the attempts at one request. It outlasts a restart of the API server.
 const retryFor = 45 * time.Second
+
+// startingTime is how long a server that is back may take to read its roles.
+const startingTime = 15 * time.Second
+
+// allowForRestart makes a refusal a passing error if the server has just been down: it refuses everything until it has read its roles.
+func (c *Client) allowForRestart(err error) error {
+	status, answered := errors.AsType[*apierrors.StatusError](err)
+	failed, _ := errors.AsType[*net.OpError](err)
+	// What stands in front of the server has no status of its own to give.
+	if failed != nil && failed.Op == "dial" || answered && status.ErrStatus.Code >= http.StatusBadGateway && apierrors.IsUnexpectedServerError(err) {
+		c.down.Store(new(time.Now()))
+	} else if down := c.down.Load(); down != nil && time.Since(*down) < startingTime && LacksRight(err) {
+		return c.unreachable(fmt.Errorf("it has only just started, and says: %s", status.ErrStatus.Message))
+	}
+	return err
+}
 
 // retry does not insist on a server that has never answered, since then the address is probably wrong.
 func (c *Client) retry(ctx context.Context, once bool, attempt func() error) error {

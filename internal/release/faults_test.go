@@ -147,3 +147,18 @@ func TestAnAggregatedAPIThatIsDownHoldsUpOnlyItsOwnKinds(t *testing.T) {
 	r.passes(chart(nil, "templates/a.yaml", web("1")))
 	r.refuses(plain("apiVersion: "+group+"/v1\nkind: Thing\nmetadata: {name: a}\n"), "does not answer")
 }
+
+func TestAServerThatHasJustRestartedMayRefuseForAMoment(t *testing.T) {
+	r := newRig(t)
+	var writes atomic.Int32
+	r = r.through(tc.Through(t, func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
+		if !strings.HasSuffix(request.URL.Path, "/configmaps/a") || writes.Add(1) > 3 {
+			forward.ServeHTTP(w, request)
+		} else if writes.Load() == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			tc.Refuse(w, http.StatusForbidden, `User "a" cannot patch`)
+		}
+	}))
+	r.passes(plain(tc.ConfigMap("a", "1")))
+}

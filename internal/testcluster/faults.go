@@ -26,7 +26,7 @@ func Through(t testing.TB, intercept Interceptor) *rest.Config {
 func Refuse(w http.ResponseWriter, code int, reason string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
-	_, _ = fmt.Fprintf(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":%q,"message":"injected %[1]s","code":%d}`, reason, code)
+	_, _ = fmt.Fprintf(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","reason":%q,"message":%q,"code":%d}`, reason, "injected "+reason, code)
 }
 
 // Faults spoils one request in every so many: it drops it, loses its reply, answers
