@@ -13,7 +13,8 @@ for platform in "$@"; do
     (cd "dist/$name" && zip -qr "../$name.zip" .)
   else
     ln -s landfall "dist/$name/kubectl-landfall"
-    tar -C "dist/$name" -czf "dist/$name.tar.gz" .
+    ln -s landfall "dist/$name/kubectl_complete-landfall"
+    (cd "dist/$name" && tar -czf "../$name.tar.gz" -- *)
   fi
   rm -r "dist/${name:?}"
 done

@@ -72,3 +72,15 @@ func (v *View) secretsOf(pod object.Key, owner *unstructured.Unstructured) *mask
 	kube.Each(field.SecretNames(template.At("spec")), func(_ int, name string) { secrets.Learn(read("Secret", name)) })
 	return secrets
 }
+
+// Mask hides in a text the values that the view has hidden in its reports.
+func (v *View) Mask(text string) string {
+	v.secrets.mutex.Lock()
+	defer v.secrets.mutex.Unlock()
+	for _, a := range v.secrets.answers {
+		if a.value != nil {
+			text = a.value.Text(text)
+		}
+	}
+	return text
+}

@@ -75,10 +75,12 @@ func Main() int {
 func Run(ctx context.Context, args []string, streams Streams) int {
 	a := &app{Streams: streams}
 	root := a.root()
-	if strings.HasPrefix(filepath.Base(args[0]), "kubectl-") {
-		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl landfall"}
-	}
 	root.SetArgs(args[1:])
+	if program := filepath.Base(args[0]); strings.HasPrefix(program, "kubectl-") {
+		root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl landfall"}
+	} else if strings.HasPrefix(program, "kubectl_complete-") {
+		root.SetArgs(append([]string{cobra.ShellCompRequestCmd}, args[1:]...))
+	}
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return a.code
@@ -136,6 +138,7 @@ Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided
 	a.cluster.CacheDir = nil
 	a.cluster.AddFlags(root.PersistentFlags())
 	a.simplifyClusterFlags(root)
+	a.completeClusterFlags(root)
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

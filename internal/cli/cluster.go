@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -16,7 +14,6 @@ import (
 
 	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/release"
-	"landfall.dev/landfall/internal/store"
 )
 
 var errNoCluster = errors.New("no cluster to talk to")
@@ -60,22 +57,4 @@ func (a *app) connect() (*kube.Client, string, error) {
 		return nil, "", fmt.Errorf("%w: %w", errNoCluster, err)
 	}
 	return client, namespace, nil
-}
-
-// completeRelease offers the names of releases for the first argument, and files after that.
-func (a *app) completeRelease(command *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
-	if len(args) > 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	ctx, cancel := context.WithTimeout(command.Context(), 3*time.Second)
-	defer cancel()
-	if client, namespace, err := a.connect(); err == nil {
-		secrets, _, _ := client.List(ctx, kube.Selection{Resource: store.Secrets, Namespace: namespace, Labels: store.Recent, MetadataOnly: true}, true)
-		for _, entry := range store.Entries(secrets) {
-			if strings.HasPrefix(entry.Name, prefix) {
-				names = append(names, entry.Name)
-			}
-		}
-	}
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }

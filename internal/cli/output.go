@@ -33,6 +33,7 @@ func (a *app) formatFlag(command *cobra.Command) {
 		}
 		return nil
 	})
+	_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"text", "json"}, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
 func (a *app) outputFlags(command *cobra.Command) {

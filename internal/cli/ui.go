@@ -13,7 +13,7 @@ import (
 func (a *app) ui() *cobra.Command {
 	var j judging
 	command := &cobra.Command{
-		Use: "ui", Short: "Serve a live, read-only web page of all releases on this machine", Args: arguments(),
+		Use: "ui", Short: "Show all releases on a live, read-only web page", Args: arguments(),
 		Long:    "Serve a live, read-only web page of all releases, with your own credentials.\nIt listens on loopback, at an address that holds a token for this run.",
 		Example: "  landfall ui\n  landfall ui -n prod --port 8400",
 	}

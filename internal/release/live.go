@@ -83,5 +83,5 @@ func (l *Live) Restore(ctx context.Context, steps []*apply.Step) error {
 	return l.rollout.secrets.Error(errors.Join(faults...))
 }
 
-// Mask hides the values of the revision's Secrets in a text.
-func (l *Live) Mask(text string) string { return l.rollout.secrets.Text(text) }
+// Mask hides in a text the values of the revision's Secrets, and of those that its failing pods are given.
+func (l *Live) Mask(text string) string { return l.View.Mask(l.rollout.secrets.Text(text)) }

@@ -6,47 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
-	"time"
 
 	"landfall.dev/landfall/diagnose"
-	"landfall.dev/landfall/internal/field"
-	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/release"
 	"landfall.dev/landfall/internal/store"
-	"landfall.dev/landfall/object"
 )
-
-const maxMoments = 200
-
-// moment is one entry of a timeline.
-type moment struct {
-	Time time.Time `json:"time"`
-	// Tone is a health status, or empty for plain news.
-	Tone    string `json:"tone"`
-	Subject string `json:"subject"`
-	Text    string `json:"text"`
-	// Owner is the object of the release that an Event belongs to.
-	Owner string `json:"owner,omitempty"`
-}
-
-// noted adds the changes of health between two sets of reports.
-func noted(moments []moment, before, after []diagnose.Report, now time.Time) []moment {
-	was := make(map[object.Key]string, len(before))
-	for _, report := range before {
-		was[report.Key()] = string(report.Status) + report.Reason
-	}
-	for _, report := range after {
-		if old, known := was[report.Key()]; known && old != string(report.Status)+report.Reason {
-			text := report.Message
-			if len(report.Causes) > 0 {
-				text = report.Causes[0].Message
-			}
-			moments = append(slices.Clip(moments[max(len(moments)-maxMoments, 0):]), moment{Time: now, Tone: string(report.Status), Subject: report.Key().String(), Text: string(report.Status) + ": " + text})
-		}
-	}
-	return moments
-}
 
 type detail struct {
 	Row      row                `json:"row"`
@@ -82,6 +47,7 @@ func (b *board) detail(r *http.Request, which id) (any, error) {
 	if d.Notes = append(d.Notes, t.live.View.Notes()...); cmp.Or(err, eventsErr) != nil {
 		d.Notes = append(d.Notes, cmp.Or(err, eventsErr).Error())
 	}
+	b.addPods(r.Context(), t, d.Objects)
 	diagnose.SortWorstFirst(d.Objects)
 	slices.Reverse(d.History)
 	slices.SortStableFunc(d.Timeline, func(a, b moment) int { return b.Time.Compare(a.Time) })
@@ -89,34 +55,26 @@ func (b *board) detail(r *http.Request, which id) (any, error) {
 	return d, nil
 }
 
-// events returns the Events about a release's objects, and about the pods that they made, some of which are gone.
-func (b *board) events(ctx context.Context, t tile) (moments []moment, err error) {
-	events, _, err := b.Client.List(ctx, kube.Selection{Resource: kube.Core("Event"), Namespace: t.Namespace}, true)
-	owners := map[string]bool{}
-	for _, report := range t.reports {
-		owners[report.Key().String()] = true
-	}
-	for _, obj := range events {
-		event := field.Of(obj)
-		kind, name := event.At("involvedObject", "kind").Text(), event.At("involvedObject", "name").Text()
-		if owner := ownerOf(kind, name, owners); owner != "" {
-			tone := map[string]string{"Warning": "Degraded"}[event.At("type").Text()]
-			moments = append(moments, moment{Time: field.EventTime(event), Tone: tone, Subject: kind + "/" + name, Owner: owner, Text: t.live.Mask(event.At("reason").Text() + ": " + event.At("message").Text())})
+// maxPods is how many of a workload's pods the tree shows, the worst first.
+const maxPods = 10
+
+// addPods lists pods under their workloads. The list of all releases has no need of them.
+func (b *board) addPods(ctx context.Context, t tile, reports []diagnose.Report) {
+	for i := range reports {
+		if reports[i].Pods == nil {
+			continue
+		}
+		var pods []diagnose.Report
+		if workload, _ := t.live.View.Object(ctx, reports[i].Key()); workload != nil {
+			_ = t.live.View.Consult(ctx, func(cluster diagnose.Cluster) { // without them, the causes still show
+				pods = diagnose.Options{Deep: true}.Of(workload, cluster, b.Client.Now()).Children
+			})
+		}
+		reports[i].Children = pods[:min(len(pods), maxPods)]
+		for j := range reports[i].Children {
+			if pods[j].Status != health.Healthy {
+				pods[j].Message = pods[j].Reason // the workload's cause says the rest
+			}
 		}
 	}
-	return moments, err
-}
-
-// ownerOf goes by the suffixes that controllers add to a name.
-func ownerOf(kind, name string, owners map[string]bool) string {
-	parent := func(name string) string { return name[:max(strings.LastIndex(name, "-"), 0)] }
-	candidates := append([]string{kind + "/" + name}, map[string][]string{
-		"ReplicaSet": {"Deployment/" + parent(name)},
-		"Job":        {"CronJob/" + parent(name)},
-		"Pod":        {"Deployment/" + parent(parent(name)), "StatefulSet/" + parent(name), "DaemonSet/" + parent(name), "Job/" + parent(name), "CronJob/" + parent(parent(name))},
-	}[kind]...)
-	if at := slices.IndexFunc(candidates, func(candidate string) bool { return owners[candidate] }); at >= 0 {
-		return candidates[at]
-	}
-	return ""
 }

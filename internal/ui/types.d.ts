@@ -10,7 +10,7 @@ interface ObjectReport {
   kind: string; name: string; namespace?: string; status: string; reason: string; message: string; advisory?: boolean; basis?: string;
   causes: Cause[]; children?: ObjectReport[]; pods?: { new: number; newReady: number; old: number };
 }
-interface Moment { time: string; tone: string; subject: string; text: string; owner?: string }
+interface Moment { time: string; tone: string; subject: string; text: string; owner?: string; routine?: boolean }
 interface Revision { revision: number; updated: string; status: string; verdict: string; chart: string; description: string }
 interface Detail { row: Row; objects: ObjectReport[]; timeline: Moment[]; history: Revision[]; notes: string[] }
 interface Change { kind: string; name: string; action: string; diff: string }

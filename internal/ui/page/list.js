@@ -1,6 +1,7 @@
 import { ago, byId, element, pill, redraw } from "./dom.js";
 
 const pageSize = 100;
+const byName = new Intl.Collator("en", { numeric: true }).compare;
 let limit = pageSize;
 
 /** @type {Map<string, Row>} */
@@ -47,7 +48,7 @@ export function showList(scope) {
   const found = all
     .filter((row) => !namespace || row.namespace === namespace)
     .filter((row) => words.every((word) => [keyOf(row), row.status, row.cause, row.remark, row.chart, row.manager].join(" ").toLowerCase().includes(word)))
-    .sort((a, b) => b.severity - a.severity || Number(!!b.remark) - Number(!!a.remark) || (keyOf(a) < keyOf(b) ? -1 : 1));
+    .sort((a, b) => b.severity - a.severity || Number(!!b.remark) - Number(!!a.remark) || byName(keyOf(a), keyOf(b)));
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const row of found) counts.set(row.status, (counts.get(row.status) ?? 0) + 1);

@@ -2,6 +2,7 @@ import { ago, element, pill } from "./dom.js";
 
 const manyHealthy = 15;
 let unfolded = false;
+let routineShown = false;
 
 /** @param {Cause} cause */
 function causeBox(cause) {
@@ -44,9 +45,14 @@ export function objects(detail) {
 /** @param {Detail} detail */
 export function timeline(detail) {
   if (detail.timeline.length === 0) return element("div.empty.card", {}, "Nothing has happened yet.");
-  return element("ol.card.timeline", {}, ...detail.timeline.map((moment) => element("li", { "data-tone": moment.tone || "Suspended" },
+  const choice = element("input", { type: "checkbox", "data-key": "routine", ...(routineShown && { checked: "" }) });
+  choice.addEventListener("change", () => (routineShown = !routineShown));
+  const routine = detail.timeline.filter((moment) => moment.routine).length;
+  return element("div", {},
+    routine > 0 && element("label.choice.muted", {}, choice, `Show routine Events of single pods (${routine})`),
+    element("ol.card.timeline", {}, ...detail.timeline.map((moment) => element(moment.routine ? "li.routine" : "li", { "data-tone": moment.tone || "Suspended" },
     element("time.muted", { datetime: moment.time }, new Date(moment.time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hour12: false })),
-    element("span.what", {}, element("strong", {}, moment.subject), element("span", {}, moment.text)))));
+    element("span.what", {}, element("strong", {}, moment.subject), element("span", {}, moment.text))))));
 }
 
 /** @param {Detail} detail */

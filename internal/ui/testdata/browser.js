@@ -33,6 +33,14 @@ try {
 
   await page.keyboard.press("Escape");
   await page.getByRole("searchbox").fill("catalog");
+  await page.locator("#rows a").click();
+  await page.locator(".children").getByText("Pod/").waitFor();
+  await page.getByRole("link", { name: "timeline" }).click();
+  await page.getByRole("checkbox").waitFor();
+  assert.equal(await page.getByText("Created pod").isVisible(), false);
+  await page.getByRole("checkbox").check();
+  await page.getByText("Created pod").waitFor();
+  await page.keyboard.press("Escape");
   console.log("break");
   await page.getByText("Deployment/web: does not exist").waitFor();
   console.log("stop");
