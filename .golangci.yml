@@ -18,7 +18,7 @@ linters:
             - {pkg: landfall.dev/landfall/internal/kube, desc: pure packages have no client}
             - {pkg: landfall.dev/landfall/watch, desc: pure packages have no client}
         library:
-          files: ["**/health/*.go", "**/diagnose/*.go", "**/gate/*.go", "**/object/*.go", "**/watch/*.go", "**/internal/{field,kube,manifest,mask}/*.go", "!$test"]
+          files: ["**/health/*.go", "**/diagnose/*.go", "**/gate/*.go", "**/object/*.go", "**/watch/*.go", "**/internal/{field,instant,kube,manifest,mask,parallel}/*.go", "!$test"]
           deny:
             - {pkg: helm.sh, desc: the library imports neither Helm nor Kustomize}
             - {pkg: sigs.k8s.io/kustomize, desc: the library imports neither Helm nor Kustomize}
@@ -26,6 +26,17 @@ linters:
             - {pkg: landfall.dev/landfall/internal/render, desc: the library is below the stages}
             - {pkg: landfall.dev/landfall/internal/source, desc: the library is below the stages}
             - {pkg: landfall.dev/landfall/internal/store, desc: the library is below the stages}
+        base:
+          files: ["**/internal/{field,instant,parallel}/*.go", "**/object/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, k8s.io/apimachinery, landfall.dev/landfall/internal/instant]
+        input:
+          files: ["**/internal/{manifest,source,render}/*.go", "!$test"]
+          deny:
+            - {pkg: landfall.dev/landfall/internal/apply, desc: reading a source comes before applying it}
+            - {pkg: landfall.dev/landfall/internal/preflight, desc: reading a source comes before applying it}
+            - {pkg: landfall.dev/landfall/internal/store, desc: reading a source comes before recording it}
+            - {pkg: landfall.dev/landfall/watch, desc: reading a source needs no watch}
         stages:
           files: ["!**/internal/{cli,controller,ui,report}/*.go", "!**/cmd/**", "!**/bench/*.go", "!$test"]
           deny:
@@ -37,7 +48,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - {linters: [forbidigo], path-except: '^(health|diagnose|gate)/'}
+      - {linters: [forbidigo], path-except: '^(health|diagnose|gate|internal/instant)/'}
       - {linters: [forbidigo], path: '_test\.go$'}
 issues:
   max-issues-per-linter: 0

@@ -29,14 +29,18 @@ type running struct {
 
 func (b *bench) startController() (running, func()) {
 	b.measure("landfall install --crds-only")
+	space := b.namespace()
+	put(b.client, space, "apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: all}\nroleRef: {kind: ClusterRole, name: cluster-admin}\nsubjects: [{kind: ServiceAccount, name: default}]")
+	defer time.Sleep(2 * time.Second)
+	return b.runController(space)
+}
+
+func (b *bench) runController(space string) (running, func()) {
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	check(free.Close())
 	process := command("landfall controller --profiling --metrics-address " + free.Addr().String())
 	check(process.Start())
-	r := running{b, process.Process.Pid, b.namespace(), "http://" + free.Addr().String()}
-	put(b.client, r.space, "apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: all}\nroleRef: {kind: ClusterRole, name: cluster-admin}\nsubjects: [{kind: ServiceAccount, name: default}]")
-	time.Sleep(2 * time.Second)
-	return r, func() { _, _ = process.Process.Signal(os.Interrupt), process.Wait() }
+	return running{b, process.Process.Pid, space, "http://" + free.Addr().String()}, func() { _, _ = process.Process.Signal(os.Interrupt), process.Wait() }
 }
 
 func releaseOf(name, text, more string) string {
@@ -104,6 +108,15 @@ func (b *bench) controller() {
 	fmt.Printf("| Peak memory with 1,000 | %.0f MB |\n| Requests in 15 s at rest | %d |\n", memoryOf(r.pid, "VmHWM"), len(theirs(requests())))
 	r.reactions()
 	r.page()
+	stop()
+	r, stop = b.runController(r.space)
+	defer stop()
+	r.breakPod("app-999")
+	seconds := timed(func() {
+		r.await("releases/app-999", func(obj field.Value) bool { return obj.At("status", "cause").Exists() })
+	})
+	time.Sleep(20 * time.Second)
+	fmt.Printf("| After a restart, until a broken pod shows | %.1f s |\n| Peak memory after a restart | %.0f MB |\n", seconds, memoryOf(r.pid, "VmHWM"))
 }
 
 func (r running) await(ref string, met func(field.Value) bool) {

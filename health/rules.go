@@ -94,7 +94,7 @@ func newProgram(rule Rule) *program {
 func covering(programs []*program, kind schema.GroupKind) *program {
 	for _, p := range programs {
 		suffix, wildcard := strings.CutPrefix(p.group, "*")
-		if (p.group == kind.Group || wildcard && strings.HasSuffix(kind.Group, suffix)) && (len(p.kinds) == 0 || slices.Contains(p.kinds, kind.Kind)) {
+		if (p.group == kind.Group || wildcard && strings.HasSuffix(kind.Group, suffix)) && (len(p.kinds) == 0 || slices.ContainsFunc(p.kinds, func(name string) bool { return strings.EqualFold(name, kind.Kind) })) {
 			return p
 		}
 	}

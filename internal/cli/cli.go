@@ -108,9 +108,6 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-// Command returns the tree of commands, for generating their reference.
-func Command() *cobra.Command { return (&app{}).root() }
-
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "landfall",
@@ -127,7 +124,7 @@ Exit codes: 0 healthy, 1 failed or degraded, 2 bad usage or input, 3 not decided
 				return err
 			}
 			a.started = true
-			paceCollector(command.Context(), command.Name() == "controller" || command.Name() == "ui")
+			paceCollector(command.Name() == "controller" || command.Name() == "ui")
 			return nil
 		},
 	}

@@ -2,6 +2,8 @@ package controller
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -12,52 +14,6 @@ import (
 	"landfall.dev/landfall/internal/parallel"
 	"landfall.dev/landfall/watch"
 )
-
-// alarm is the earliest time at which a step has asked to be run again.
-type alarm struct{ at time.Time }
-
-// reached reports whether a time has come, and otherwise asks for a step then.
-func (a *alarm) reached(at time.Time) bool {
-	if !time.Now().Before(at) {
-		return true
-	} else if a.at.IsZero() || at.Before(a.at) {
-		a.at = at
-	}
-	return false
-}
-
-func (a *alarm) after(delay time.Duration) { a.reached(time.Now().Add(delay)) }
-
-// errorPause is the wait before a step that could not reach the cluster is run again.
-const errorPause = 5 * time.Second
-
-// loop runs step whenever the resource, or something in one of the two views that step returns, has changed.
-func (a *actor[T]) loop(ctx context.Context, step func() (first, second *watch.View)) {
-	changes := func(view *watch.View) <-chan struct{} {
-		if view == nil {
-			return nil
-		}
-		return view.Changed()
-	}
-	for ctx.Err() == nil {
-		a.alarm = alarm{}
-		began := time.Now()
-		first, second := step()
-		// Resting in proportion keeps a large release from being judged anew for every event.
-		kube.Sleep(ctx, min(time.Since(began), 20*time.Millisecond))
-		var ringing <-chan time.Time
-		if !a.alarm.at.IsZero() {
-			ringing = time.After(time.Until(a.alarm.at))
-		}
-		select {
-		case <-ctx.Done():
-		case <-a.woken:
-		case <-ringing:
-		case <-changes(first):
-		case <-changes(second):
-		}
-	}
-}
 
 // actor is the part of one resource's goroutine that all kinds share.
 type actor[T client.Object] struct {
@@ -77,6 +33,48 @@ type actor[T client.Object] struct {
 func (a *actor[T]) latest() T { return *a.object.Load() }
 
 func (a *actor[T]) wake() { a.woken.Ring() }
+
+// errorPause is the wait before a step that could not reach the cluster is run again.
+const errorPause = 5 * time.Second
+
+// loop runs step whenever the resource, or something in one of the two views that step returns, has changed.
+func (a *actor[T]) loop(ctx context.Context, step func() (first, second *watch.View)) {
+	changes := func(view *watch.View) <-chan struct{} {
+		if view == nil {
+			return nil
+		}
+		return view.Changed()
+	}
+	for ctx.Err() == nil {
+		a.alarm = alarm{}
+		began := time.Now()
+		first, second := a.survive(step)
+		// Resting in proportion keeps a large release from being judged anew for every event.
+		kube.Sleep(ctx, min(time.Since(began), 20*time.Millisecond))
+		var ringing <-chan time.Time
+		if !a.alarm.at.IsZero() {
+			ringing = time.After(time.Until(a.alarm.at))
+		}
+		select {
+		case <-ctx.Done():
+		case <-a.woken:
+		case <-ringing:
+		case <-changes(first):
+		case <-changes(second):
+		}
+	}
+}
+
+// survive keeps a fault that one resource brings out from ending the controller for all.
+func (a *actor[T]) survive(step func() (first, second *watch.View)) (first, second *watch.View) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			a.Log.Error(fmt.Errorf("%v", panicked), "internal error", "kind", a.kind, "namespace", a.latest().GetNamespace(), "name", a.latest().GetName(), "stack", string(debug.Stack()))
+			a.alarm.after(12 * errorPause)
+		}
+	}()
+	return step()
+}
 
 func (a *actor[T]) useAccount(account string) {
 	if before, _ := a.account.Swap(account).(string); before != account {

@@ -67,9 +67,9 @@ type controller struct {
 	workers               *render.Workers
 	metrics               *meters
 	events, notifications outbox
-	// starting bounds the deploys that render and write at once, and deploying counts those under way.
-	starting  admission
-	deploying atomic.Int64
+	// starting bounds the deploys that render and write at once, and reading the records that are opened. Deploying counts the deploys under way.
+	starting, reading admission
+	deploying         atomic.Int64
 
 	releases *fleet[*api.Release]
 	monitors *fleet[*api.Monitor]
@@ -78,7 +78,10 @@ type controller struct {
 
 // Run serves until ctx ends, or the leadership is lost.
 func Run(ctx context.Context, cluster *rest.Config, options Options) (err error) {
-	c := &controller{Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters(), workers: render.NewWorkers(), starting: newAdmission(maxStarting, startingTime)}
+	c := &controller{
+		Options: options, guard: &source.Guard{Allowed: options.AllowedSources}, metrics: newMeters(), workers: render.NewWorkers(),
+		starting: newAdmission(maxStarting, startingTime), reading: newAdmission(maxStarting, startingTime),
+	}
 	if c.client, err = kube.New(cluster); err != nil {
 		return err
 	} else if served, err := c.client.API(ctx); err != nil {

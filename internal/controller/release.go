@@ -16,9 +16,7 @@ import (
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/gate"
 	"landfall.dev/landfall/health"
-	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/release"
-	"landfall.dev/landfall/internal/store"
 	"landfall.dev/landfall/watch"
 )
 
@@ -153,49 +151,6 @@ func (r *releaseActor) engine(ctx context.Context, obj *api.Release) (*release.R
 	engine.Checks, err = r.stubs(ctx, target.client, obj.Namespace, spec.HealthChecks)
 	// While it is suspended, the command line may make revisions.
 	return engine, digest(target.key, engine.Checks, spec.Drift, spec.Suspend, r.request, len(r.secrets)), err
-}
-
-// follow keeps the live view open, mends drift, and returns the health of what runs. That is nil if nothing does.
-func (r *releaseActor) follow(ctx context.Context, obj *api.Release, engine *release.Release, key string, status statusEditor) *verdict {
-	err := r.live.keep(ctx, key, func(ctx context.Context) (live *release.Live, err error) {
-		if r.left != nil {
-			live, err = engine.FollowResult(ctx, r.left)
-		} else if history, loadErr := store.Load(ctx, engine.Client, obj.Namespace, obj.Name); loadErr != nil {
-			return nil, loadErr
-		} else {
-			live, err = engine.Follow(ctx, history)
-		}
-		if errors.Is(err, release.ErrNotFound) {
-			return nil, nil
-		}
-		return live, err
-	})
-	live := r.live.value
-	var reports []diagnose.Report
-	if r.left = nil; live != nil {
-		reports, err = live.View.Sync(ctx)
-	}
-	if err != nil {
-		if !kube.LacksRight(err) {
-			r.alarm.after(errorPause)
-		}
-		status.set(api.Healthy, metav1.ConditionUnknown, "Unknown", err.Error())
-		return &verdict{phase: string(health.Unknown), reason: "Unknown", message: err.Error()}
-	} else if live == nil {
-		status.Resources, status.Healthy = nil, ""
-		status.set(api.Healthy, metav1.ConditionUnknown, "NotInstalled", "no revision has been applied")
-		return nil
-	}
-	r.status.Revision = int32(live.Revision)
-	if !obj.Spec.Suspend && r.mend(ctx, obj, live, status) {
-		reports = live.View.Reports()
-	}
-	running := status.observe(live.Present(reports))
-	if running.ready && !live.Settled && !obj.Spec.Suspend && !obj.Spec.Hibernate && r.status.Attempt.Outcome == outcomeFailed && r.resumed != r.status.Attempt.Digest {
-		r.resumed = r.status.Attempt.Digest
-		r.start(ctx, engine, &task{digest: r.resumed, source: r.status.Attempt.Source, healing: true, do: func(ctx context.Context, engine *release.Release) (*release.Result, error) { return engine.Resume(ctx) }})
-	}
-	return &running
 }
 
 // judge weighs the last attempt, what the release waits for, and live health.

@@ -78,6 +78,8 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		clean + "data: {}\n":                             "f:10: ",
 		strings.Replace(clean, "  name: a\n", "", 1):     "name",
 		strings.Replace(clean, `"y"`, "1", 1):            "f:5: ConfigMap/a: metadata.labels.x must be text",
+		"apiVersion:\u00a0v1\nkind: A\n":                 "no-break space",
+		clean + "x:\n\ta: 1\n":                           "not tabs",
 		"kind: A\n":                                      "apiVersion",
 		clean + "x: caf\xe9\n":                           "f:10: not UTF-8",
 		clean + laughs:                                   "over the limit",

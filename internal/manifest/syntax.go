@@ -31,7 +31,24 @@ func syntaxError(p piece, err error) *Error {
 	if strings.HasPrefix(message, "exceeded max depth") {
 		return &Error{Line: p.line + line - 1, Err: tooDeep()}
 	}
-	return &Error{Line: p.line + line - 1, Err: errors.New("invalid YAML: " + message)}
+	return &Error{Line: p.line + line - 1, Err: errors.New("invalid YAML: " + message + unseenCause(p.text, line))}
+}
+
+// unseenCause names what an editor does not show, on the line of a fault or the one before.
+func unseenCause(text string, line int) string {
+	number := 0
+	for near := range strings.Lines(text) {
+		switch number++; {
+		case number != line && number != line-1:
+		case strings.Contains(near, "\u00a0"):
+			return "; there is a no-break space here, as text from a web page has"
+		case strings.HasPrefix(strings.TrimLeft(near, " "), "\t"):
+			return "; indent with spaces, not tabs"
+		case strings.HasPrefix(near, "```"):
+			return "; remove the Markdown fence"
+		}
+	}
+	return ""
 }
 
 // maxSearched bounds the text in which a fault's line is searched for.
