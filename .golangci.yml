@@ -29,7 +29,7 @@ linters:
         base:
           files: ["**/internal/{field,instant,parallel}/*.go", "**/object/*.go", "!$test"]
           list-mode: strict
-          allow: [$gostd, k8s.io/apimachinery, landfall.dev/landfall/internal/instant]
+          allow: [$gostd, k8s.io/apimachinery, landfall.dev/landfall/internal/instant, landfall.dev/landfall/object]
         input:
           files: ["**/internal/{manifest,source,render}/*.go", "!$test"]
           deny:

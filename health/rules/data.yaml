@@ -37,3 +37,7 @@
   degraded: status.currentState != 'Initialized' || status.healthStatus == 'red'
   current: "true"
   message: status.currentState
+# A suspended job has no job manager, which its status calls missing.
+- apiVersion: flink.apache.org/v1beta1
+  kind: FlinkDeployment, FlinkSessionJob
+  suspended: spec.job.state == 'suspended' && (status.lifecycleState == 'SUSPENDED' || status.jobStatus.state == 'SUSPENDED')

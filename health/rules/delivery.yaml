@@ -1,8 +1,9 @@
 - apiVersion: argoproj.io/v1alpha1
   kind: Rollout
   suspended: spec.?paused.orValue(false) || size(status.?pauseConditions.orValue([])) > 0
-  failed: status.?abort.orValue(false) || 'InvalidSpec' in met
-  degraded: status.phase == 'Degraded'
+  # With a workloadRef the fix comes in another object, so an abort may be left over.
+  failed: status.?abort.orValue(false) && !has(spec.workloadRef) || 'InvalidSpec' in met
+  degraded: status.?abort.orValue(false) || status.phase == 'Degraded'
   message: status.message
 - apiVersion: argoproj.io/v1alpha1
   kind: Workflow
@@ -28,10 +29,11 @@
   failed: "'Stalled' in met"
   degraded: "'FetchFailed' in met || 'Ready' in unmet && conditions.Ready.reason != 'Progressing'"
   current: spec.?type.orValue('') == 'oci' || 'Ready' in met && !('Reconciling' in met)
+# A canary stays Failed until Flagger has noticed the fix to its target, which is another object.
 - apiVersion: flagger.app/v1beta1
   kind: Canary
   suspended: spec.suspend
-  failed: status.phase == 'Failed'
+  degraded: status.phase == 'Failed'
   current: status.phase in ['Initialized', 'Succeeded']
 - apiVersion: operators.coreos.com/v1alpha1
   kind: Subscription
@@ -49,3 +51,13 @@
   # Active is false whenever it has scaled to zero.
   degraded: "'Ready' in unmet"
   current: "'Ready' in met"
+# Its phase is the result of a check on a commit, and not the state of the object.
+- apiVersion: promoter.argoproj.io/v1alpha1
+  kind: CommitStatus
+  degraded: "'Ready' in unmet"
+  current: "'Ready' in met"
+# A branch has arrived once the commit that is proposed for it is the active one.
+- apiVersion: promoter.argoproj.io/v1alpha1
+  kind: ChangeTransferPolicy
+  degraded: "'Ready' in unmet"
+  current: "'Ready' in met && status.active.dry.sha != '' && status.active.dry.sha == status.proposed.dry.sha"
