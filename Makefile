@@ -1,10 +1,11 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 LDFLAGS := -s -w -X landfall.dev/landfall/internal/cli.version=$(VERSION)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+FUZZTIME ?= 30s
 CONCURRENT := ./watch ./internal/release ./internal/controller ./internal/ui
 GENERATOR := sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
 
-.PHONY: build sandbox demo test lint generate bench dist
+.PHONY: build sandbox demo test lint generate fuzz bench dist
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/landfall ./cmd/landfall
@@ -33,6 +34,10 @@ lint:
 generate:
 	go run $(GENERATOR) object crd paths=./api/... output:crd:dir=deploy/chart/crds
 	LANDFALL_TEST_KUBECONFIG=none go test ./internal/cli -run Reference -update
+
+fuzz:
+	@git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) || exit; done
 
 bench: sandbox build
 	go run ./bench $(BENCH)

@@ -84,7 +84,7 @@ type ReleaseSpec struct {
 	// Drift says what happens when someone else changes an object.
 	// +optional
 	Drift Drift `json:"drift,omitzero"`
-	// Suspend stops all writes. Health stays live.
+	// Suspend stops all writes but those of a deletion. Health stays live.
 	Suspend bool `json:"suspend,omitempty"`
 	// Hibernate scales to zero. New revisions wait until the release wakes.
 	Hibernate bool `json:"hibernate,omitempty"`

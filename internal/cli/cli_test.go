@@ -38,6 +38,8 @@ func TestTheLifeOfARelease(t *testing.T) {
 	s.run(0, "list").has("shop", "deployed")
 	s.run(0, "status", "shop").has("revision 3", "Healthy: 2 healthy")
 	s.run(0, "__complete", "status", "s").has("shop\n")
+	s.run(0, "__complete", "rollback", "shop", "").has("1\n")
+	s.run(0, "__complete", "status", "-n", s.Name[:7]).has(s.Name + "\n")
 	s.run(0, "hibernate", "shop")
 	s.run(0, "status", "shop").has("hibernated")
 	s.run(0, "wake", "shop")
