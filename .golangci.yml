@@ -53,3 +53,7 @@ linters:
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
+formatters:
+  enable: [gofmt, golines]
+  settings:
+    golines: {max-len: 160, shorten-comments: false, reformat-tags: false, chain-split-dots: false}

@@ -27,7 +27,21 @@ func drawChart(bars []bar) string {
 		if y += 17; b.tool == "Landfall" {
 			colour = "#0f6b7a"
 		}
-		fmt.Fprintf(&body, `<text x="150" y="%d" text-anchor="end">%s</text><rect x="158" y="%d" width="%.0f" height="12" fill="%s"/><text x="%.0f" y="%[1]d">%.2[7]f s</text>`+"\n", y, b.tool, y-10, width, colour, 164+width, b.seconds)
+		fmt.Fprintf(
+			&body,
+			`<text x="150" y="%d" text-anchor="end">%s</text><rect x="158" y="%d" width="%.0f" height="12" fill="%s"/><text x="%.0f" y="%[1]d">%.2[7]f s</text>`+"\n",
+			y,
+			b.tool,
+			y-10,
+			width,
+			colour,
+			164+width,
+			b.seconds,
+		)
 	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="680" height="%d" font-family="sans-serif" font-size="12" fill="#17222b"><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n", y+16, &body)
+	return fmt.Sprintf(
+		`<svg xmlns="http://www.w3.org/2000/svg" width="680" height="%d" font-family="sans-serif" font-size="12" fill="#17222b"><rect width="100%%" height="100%%" fill="#fff"/>`+"\n%s</svg>\n",
+		y+16,
+		&body,
+	)
 }

@@ -92,15 +92,20 @@ func until(client *kube.Client, kind, namespace string, count int, met func(*uns
 	defer done()
 	meeting := map[string]bool{}
 	for count > 0 && ctx.Err() == nil {
-		_ = client.Watch(ctx, kube.Selection{Resource: resourceOf(client, kind), Namespace: namespace}, "", func(change string, obj *unstructured.Unstructured) {
-			if change == kube.Opened || change == kube.Bookmark {
-				return
-			} else if delete(meeting, obj.GetName()); met(obj) {
-				meeting[obj.GetName()] = true
-			}
-			if len(meeting) >= count {
-				done()
-			}
-		})
+		_ = client.Watch(
+			ctx,
+			kube.Selection{Resource: resourceOf(client, kind), Namespace: namespace},
+			"",
+			func(change string, obj *unstructured.Unstructured) {
+				if change == kube.Opened || change == kube.Bookmark {
+					return
+				} else if delete(meeting, obj.GetName()); met(obj) {
+					meeting[obj.GetName()] = true
+				}
+				if len(meeting) >= count {
+					done()
+				}
+			},
+		)
 	}
 }

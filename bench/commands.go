@@ -60,7 +60,13 @@ func (b *bench) commands() {
 
 // record makes a revision through the library.
 func (b *bench) record(namespace, name, text string) {
-	r := release.Release{Name: name, Namespace: namespace, Client: b.client, Watcher: watch.On(b.client, watch.Options{}), Options: release.Options{MaxHistory: -1}}
+	r := release.Release{
+		Name:      name,
+		Namespace: namespace,
+		Client:    b.client,
+		Watcher:   watch.On(b.client, watch.Options{}),
+		Options:   release.Options{MaxHistory: -1},
+	}
 	must(r.Apply(context.Background(), func() (*render.Loaded, error) {
 		return render.Load(context.Background(), render.Input{Content: source.Single("apps.yaml", []byte(text))})
 	}))
@@ -75,7 +81,12 @@ func (b *bench) releaseCommands(count int) {
 			namespace := b.namespace()
 			settle(b.measure("landfall apply app %s -n %s", first.chart, namespace))
 			if run == 0 && i == 0 {
-				versus("`plan`"+size, b.repeat("landfall plan app %s -n %s", second.chart, namespace), "Helm tuned, `--dry-run=server`", b.repeat("helm upgrade app %s -n %s --dry-run=server"+tuning, second.chart, namespace))
+				versus(
+					"`plan`"+size,
+					b.repeat("landfall plan app %s -n %s", second.chart, namespace),
+					"Helm tuned, `--dry-run=server`",
+					b.repeat("helm upgrade app %s -n %s --dry-run=server"+tuning, second.chart, namespace),
+				)
 				versus("`status`"+size, b.repeat("landfall status app -n %s", namespace), "Helm tuned", b.repeat("helm status app -n %s"+tuning, namespace))
 				versus("`wait`"+size, b.repeat("landfall wait -f %s -n %s", first.file, namespace), "", sample{})
 			}
@@ -100,7 +111,13 @@ func (b *bench) offline() {
 			items = append(items, objects[i].Object)
 		}
 		name := filepath.Join(b.dir, "saved.json")
-		check(os.WriteFile(name, must(json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": items[:count/len(recorded)*len(recorded)]})), 0o644))
+		check(
+			os.WriteFile(
+				name,
+				must(json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": items[:count/len(recorded)*len(recorded)]})),
+				0o644,
+			),
+		)
 		versus(fmt.Sprintf("`check`, %d objects", count), b.repeat("landfall check -f %s", name), "", sample{})
 		began, snapshot := time.Now(), diagnose.NewSnapshot(objects)
 		for _, obj := range objects {

@@ -30,7 +30,11 @@ type running struct {
 func (b *bench) startController() (running, func()) {
 	b.measure("landfall install --crds-only")
 	space := b.namespace()
-	put(b.client, space, "apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: all}\nroleRef: {kind: ClusterRole, name: cluster-admin}\nsubjects: [{kind: ServiceAccount, name: default}]")
+	put(
+		b.client,
+		space,
+		"apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: all}\nroleRef: {kind: ClusterRole, name: cluster-admin}\nsubjects: [{kind: ServiceAccount, name: default}]",
+	)
 	defer time.Sleep(2 * time.Second)
 	return b.runController(space)
 }
@@ -143,10 +147,15 @@ func (r running) reactions() {
 	for i := 1; i < 10; i++ {
 		chain += releaseOf(fmt.Sprint("link-", i), r.app(2000+i, 0, "v1"), fmt.Sprintf("dependsOn: [{name: link-%d}]", i-1))
 	}
-	fmt.Printf("| A hand edit is undone | %.0f ms |\n| A broken pod shows in status | %.0f ms |\n| A chain of ten dependent Releases, all told | %.2f s |\n", middle(edits)*1000, middle(breaks)*1000, timed(func() {
-		put(r.client, r.space, chain)
-		r.await("releases/link-9", func(obj field.Value) bool { return obj.At("status", "phase").Text() == "Healthy" })
-	}))
+	fmt.Printf(
+		"| A hand edit is undone | %.0f ms |\n| A broken pod shows in status | %.0f ms |\n| A chain of ten dependent Releases, all told | %.2f s |\n",
+		middle(edits)*1000,
+		middle(breaks)*1000,
+		timed(func() {
+			put(r.client, r.space, chain)
+			r.await("releases/link-9", func(obj field.Value) bool { return obj.At("status", "phase").Text() == "Healthy" })
+		}),
+	)
 }
 
 func (r running) metric(name string) (value float64) {
@@ -167,7 +176,14 @@ func (b *bench) soakController() {
 	for changes, shown := 0, 0; shown <= 10; changes++ {
 		if time.Since(began) >= time.Duration(shown)*b.soak/10 {
 			shown++
-			fmt.Printf("| %.0f | %d | %.0f | %.0f | %.0f |\n", time.Since(began).Minutes(), changes, memoryOf(r.pid, "VmRSS"), r.metric("go_memstats_next_gc_bytes")/(1<<20), r.metric("go_goroutines"))
+			fmt.Printf(
+				"| %.0f | %d | %.0f | %.0f | %.0f |\n",
+				time.Since(began).Minutes(),
+				changes,
+				memoryOf(r.pid, "VmRSS"),
+				r.metric("go_memstats_next_gc_bytes")/(1<<20),
+				r.metric("go_goroutines"),
+			)
 		}
 		i := random.IntN(300)
 		name, tag := fmt.Sprint("app-", i), []string{"missing", "v1", "v2", "v3"}[random.IntN(4)]
@@ -181,7 +197,11 @@ func (b *bench) soakController() {
 }
 
 func (r running) breakPod(name string) {
-	pods, _, err := r.client.List(context.Background(), kube.Selection{Resource: resourceOf(r.client, "pods"), Namespace: r.space, Labels: "app=" + name}, false)
+	pods, _, err := r.client.List(
+		context.Background(),
+		kube.Selection{Resource: resourceOf(r.client, "pods"), Namespace: r.space, Labels: "app=" + name},
+		false,
+	)
 	check(err)
 	put(r.client, r.space, "apiVersion: v1\nkind: Pod\nmetadata: {name: "+pods[0].GetName()+"}\nspec: {containers: [{name: app, image: missing}]}")
 }

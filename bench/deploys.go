@@ -39,7 +39,13 @@ func (b *bench) deploys() {
 	heading("Deploys", "Work | Tool | "+sampleColumns+" | Time / Landfall's")
 	hundred, idle := b.write(b.apps(100, 1, "v1")), b.write(b.apps(250, 0, "v1"))
 	b.series(b.runs*3, b.runs*3, step{"1 app, install", b.write(b.apps(1, 1, "v1"))})
-	b.series(b.runs, b.slowRuns, step{"100 apps, install", hundred}, step{"100 apps, nothing changed", hundred}, step{"100 apps, one image changed", b.write(b.apps(100, 1, "v2"))})
+	b.series(
+		b.runs,
+		b.slowRuns,
+		step{"100 apps, install", hundred},
+		step{"100 apps, nothing changed", hundred},
+		step{"100 apps, one image changed", b.write(b.apps(100, 1, "v2"))},
+	)
 	b.series(b.runs, 0, step{"250 apps at zero replicas, install", idle}, step{"250 apps, nothing changed", idle})
 	if b.prometheus != "" {
 		b.prometheusStack()

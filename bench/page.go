@@ -42,5 +42,10 @@ func (r running) page() {
 		r.breakPod(name)
 		pushes = append(pushes, timed(func() { await(func() bool { return statuses[name] != "Healthy" }) }))
 	}
-	fmt.Printf("| `landfall ui`, until 1,000 releases are judged | %.1f s, %.0f MB |\n| A broken pod is pushed to the page | %.0f ms |\n", loaded, memoryOf(process.Process.Pid, "VmHWM"), middle(pushes)*1000)
+	fmt.Printf(
+		"| `landfall ui`, until 1,000 releases are judged | %.1f s, %.0f MB |\n| A broken pod is pushed to the page | %.0f ms |\n",
+		loaded,
+		memoryOf(process.Process.Pid, "VmHWM"),
+		middle(pushes)*1000,
+	)
 }

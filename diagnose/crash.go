@@ -144,7 +144,8 @@ func (c container) killedByKubelet(exit field.Value) (Cause, bool) {
 		return Cause{}, false
 	}
 	failure := c.warning(func(v event) bool {
-		return v.about(c.name) && (v.reason() == "FailedPostStartHook" || strings.HasPrefix(v.message(), "Liveness") || strings.HasPrefix(v.message(), "Startup"))
+		probeKills := strings.HasPrefix(v.message(), "Liveness") || strings.HasPrefix(v.message(), "Startup")
+		return v.about(c.name) && (probeKills || v.reason() == "FailedPostStartHook")
 	})
 	code := exit.At("exitCode").Int()
 	signalled := code == 0 || code == 137 || code == 143
@@ -176,7 +177,8 @@ func (c container) startError(message string) Cause {
 	}
 	switch {
 	case strings.Contains(said, "exec") && !strings.Contains(said, "mount") && cannotExecute(said), mentions(said, "no command specified"):
-		cause.Class, cause.Reason, cause.Fix, cause.Field = Certain, "NotExecutable", "correct the command, or put the program in the image", c.field("command")
+		cause.Class, cause.Reason = Certain, "NotExecutable"
+		cause.Fix, cause.Field = "correct the command, or put the program in the image", c.field("command")
 	case mentions(said, "no users found", "unable to find user"):
 		cause.Class, cause.Reason, cause.Fix, cause.Field = Certain, "UnknownUser", "give the image a numeric user", c.field("securityContext")
 	case mentions(said, "oom-killed", "memory limit too low", "cannot allocate memory"):

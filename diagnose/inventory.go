@@ -16,7 +16,8 @@ func (e *examination) inventory() []object.Key {
 	spec, status := e.root.At("spec"), e.root.At("status")
 	switch {
 	case e.key.Group == "argoproj.io" && e.key.Kind == "Application":
-		if to := spec.At("destination"); to.At("name").Text() != "in-cluster" && !strings.HasPrefix(to.At("server").Text(), "https://kubernetes.default.svc") {
+		to := spec.At("destination")
+		if to.At("name").Text() != "in-cluster" && !strings.HasPrefix(to.At("server").Text(), "https://kubernetes.default.svc") {
 			return nil
 		}
 		for _, entry := range status.At("resources").List() {

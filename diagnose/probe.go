@@ -101,7 +101,8 @@ func (c container) probes() {
 		return
 	}
 	failure := liveness.lastFailure()
-	if forgiven := failure.time().Add(liveness.period() + liveness.seconds("timeoutSeconds", 1) + 2*time.Second); failure.Exists() && c.e.now.Before(forgiven) {
+	forgiven := failure.time().Add(liveness.period() + liveness.seconds("timeoutSeconds", 1) + 2*time.Second)
+	if failure.Exists() && c.e.now.Before(forgiven) {
 		c.e.recheckAt(forgiven)
 		c.add(liveness.failing(failure))
 	}

@@ -7,7 +7,8 @@ import (
 func (e *examination) service() {
 	selector := e.root.At("spec", "selector")
 	if e.report.Status == health.Progressing {
-		if failure := newest(e.cluster.Warnings(e.obj), withReason("SyncLoadBalancerFailed", "CreatingLoadBalancerFailed", "AllocationFailed", "FailedDeployModel", "FailedBuildModel")); failure.Exists() {
+		byProvider := withReason("SyncLoadBalancerFailed", "CreatingLoadBalancerFailed", "AllocationFailed", "FailedDeployModel", "FailedBuildModel")
+		if failure := newest(e.cluster.Warnings(e.obj), byProvider); failure.Exists() {
 			e.add(Cause{Class: Undecidable, Reason: "LoadBalancerFailed", Message: failure.message(), Fix: "correct what the provider names"})
 		}
 	}
@@ -15,6 +16,14 @@ func (e *examination) service() {
 		return
 	}
 	if found, known := e.cluster.Selects(e.obj); known && !found {
-		e.add(Cause{Class: Advisory, Reason: "NoMatchingPods", Message: "its selector matches no pod", Fix: "compare it with the pods' labels", Field: "spec.selector"})
+		e.add(
+			Cause{
+				Class:   Advisory,
+				Reason:  "NoMatchingPods",
+				Message: "its selector matches no pod",
+				Fix:     "compare it with the pods' labels",
+				Field:   "spec.selector",
+			},
+		)
 	}
 }

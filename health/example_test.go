@@ -20,7 +20,9 @@ func ExampleOf() {
 }
 
 func ExampleNewRules() {
-	rules, err := health.NewRules(health.Rule{APIVersion: "example.com/v1", Kind: "Queue", Current: "status.lag < 100", Message: "'lag is ' + string(status.lag)"})
+	rules, err := health.NewRules(
+		health.Rule{APIVersion: "example.com/v1", Kind: "Queue", Current: "status.lag < 100", Message: "'lag is ' + string(status.lag)"},
+	)
 	if err != nil {
 		panic(err)
 	}

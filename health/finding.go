@@ -92,10 +92,12 @@ type finding struct {
 // lifecycle reports whether good news is only that the object was started, reconciled or ended.
 func (f finding) lifecycle() bool {
 	if f.condition {
-		return strings.HasPrefix(f.reason, "Reconcil") || strings.HasPrefix(f.name, "Reconcil") || f.name == "Synced" || f.name == "Running" || f.name == "Deployed"
+		reconciled := strings.HasPrefix(f.reason, "Reconcil") || strings.HasPrefix(f.name, "Reconcil")
+		return reconciled || f.name == "Synced" || f.name == "Running" || f.name == "Deployed"
 	}
 	_, last := ends(f.value)
-	return last == "completed" || last == "finished" || !sumsUp(last) && (toneOf(f.value) == running || last == "deployed" || last == "created" || last == "installed" || last == "provisioned")
+	started := toneOf(f.value) == running || last == "deployed" || last == "created" || last == "installed" || last == "provisioned"
+	return last == "completed" || last == "finished" || started && !sumsUp(last)
 }
 
 // past reports whether a finding is about an earlier piece of work, such as the last backup.

@@ -176,7 +176,8 @@ func (r *reading) readError(at place, k key, value field.Value) {
 		return
 	}
 	// A last error often outlives its cure.
-	r.add(finding{rank: rankOf(bad, at.whole && k.first != "last" && (k.plain || k.role == errorRole && k.last != "error" && k.last != "errors")), at: at, name: k.name, reason: "Error", message: message})
+	ofThePresent, ofAPart := k.first != "last", !k.plain && (k.role != errorRole || k.last == "error" || k.last == "errors")
+	r.add(finding{rank: rankOf(bad, at.whole && ofThePresent && !ofAPart), at: at, name: k.name, reason: "Error", message: message})
 }
 
 // readMessage is the last resort, for a status that has only prose.

@@ -94,7 +94,9 @@ func newProgram(rule Rule) *program {
 func covering(programs []*program, kind schema.GroupKind) *program {
 	for _, p := range programs {
 		suffix, wildcard := strings.CutPrefix(p.group, "*")
-		if (p.group == kind.Group || wildcard && strings.HasSuffix(kind.Group, suffix)) && (len(p.kinds) == 0 || slices.ContainsFunc(p.kinds, func(name string) bool { return strings.EqualFold(name, kind.Kind) })) {
+		inGroup := p.group == kind.Group || wildcard && strings.HasSuffix(kind.Group, suffix)
+		named := func(name string) bool { return strings.EqualFold(name, kind.Kind) }
+		if inGroup && (len(p.kinds) == 0 || slices.ContainsFunc(p.kinds, named)) {
 			return p
 		}
 	}

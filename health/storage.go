@@ -78,7 +78,11 @@ func resourceClaim(s subject) Result {
 	}
 	for _, device := range s.status.At("devices").List() {
 		if ready := readyCondition(device); ready.isFalse() {
-			return verdict(Progressing, "DeviceNotReady", detailed("device "+device.At("device").Text()+" is not ready", cmp.Or(ready.message(), ready.reason())))
+			return verdict(
+				Progressing,
+				"DeviceNotReady",
+				detailed("device "+device.At("device").Text()+" is not ready", cmp.Or(ready.message(), ready.reason())),
+			)
 		}
 	}
 	return verdict(Healthy, "Allocated", counted(int64(len(s.status.At("allocation", "devices", "results").List())), "device")+" allocated")

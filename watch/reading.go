@@ -121,7 +121,16 @@ func ownedKinds(owner schema.GroupKind) []schema.GroupKind {
 
 // operatorKinds guesses what an operator makes: workloads, and the kinds of its own API.
 func (r *reading) operatorKinds(group string) []schema.GroupKind {
-	kinds := []schema.GroupKind{object.Deployment, object.StatefulSet, object.DaemonSet, object.ReplicaSet, object.Job, object.Pod, object.Claim, object.Service}
+	kinds := []schema.GroupKind{
+		object.Deployment,
+		object.StatefulSet,
+		object.DaemonSet,
+		object.ReplicaSet,
+		object.Job,
+		object.Pod,
+		object.Claim,
+		object.Service,
+	}
 	var own, related []schema.GroupKind
 	for _, resource := range r.view.client.KnownAPI().Preferred() {
 		if resource.HasStatus && resource.Group == group {

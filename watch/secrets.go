@@ -41,7 +41,8 @@ func (r *reading) hideSecrets(report *diagnose.Report, owner *unstructured.Unstr
 			pod = *cause.Via
 		}
 		summary, output, _ := strings.Cut(cause.Message, ": ")
-		printed := strings.Contains(summary, " probe ") && !strings.Contains(output, "dial tcp ") && !strings.HasPrefix(output, "HTTP probe") || strings.HasSuffix(cause.Reason, "HookFailed")
+		byKubelet := strings.HasPrefix(output, "dial tcp ") || strings.HasPrefix(output, `Get "`) || strings.HasPrefix(output, "HTTP probe")
+		printed := strings.Contains(summary, " probe ") && !byKubelet || strings.HasSuffix(cause.Reason, "HookFailed")
 		if pod.GroupKind() != object.Pod || !printed && !cause.AwaitsEvidence && len(cause.Log) == 0 {
 			continue
 		}

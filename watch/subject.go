@@ -152,7 +152,8 @@ func (s *subject) current(r *reading, resource kube.Resource) (*unstructured.Uns
 	} else if w != nil && w.obj.GetKind() != "" {
 		// The watch has caught up, so only this much of the answer still matters.
 		metadata := map[string]any{"uid": string(w.obj.GetUID()), "resourceVersion": w.obj.GetResourceVersion()}
-		s.written.CompareAndSwap(w, &write{obj: &unstructured.Unstructured{Object: map[string]any{"metadata": metadata, "status": w.obj.Object["status"]}}, at: w.at})
+		rest := &unstructured.Unstructured{Object: map[string]any{"metadata": metadata, "status": w.obj.Object["status"]}}
+		s.written.CompareAndSwap(w, &write{obj: rest, at: w.at})
 	}
 	return obj, state
 }

@@ -150,7 +150,9 @@ func TestWhatIsNoFailure(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSpace(t)
-			s.Put("apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: late}\nprovisioner: example.com/none\nvolumeBindingMode: WaitForFirstConsumer\n" + c.manifest)
+			s.Put(
+				"apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: late}\nprovisioner: example.com/none\nvolumeBindingMode: WaitForFirstConsumer\n" + c.manifest,
+			)
 			if c.then != nil {
 				c.then(s)
 			}
@@ -171,7 +173,14 @@ func TestAJobThatAQueueSuspendedBlocks(t *testing.T) {
 func TestCrashesOfEveryPodAreOneCauseWithAMaskedLog(t *testing.T) {
 	s := newSpace(t)
 	set := scripted(tc.Workload("StatefulSet", "db", tc.Image, "1"), `app: '{exit: 3, log: "cannot log in with hunter2-hunter2"}'`)
-	set = strings.NewReplacer("\nspec:\n", "\nspec:\n  replicas: 3\n  podManagementPolicy: Parallel\n", `[sleep, "100000"]`, `[sh, -c, "echo cannot log in with $P; exit 3"]`).Replace(set) + "        envFrom: [{secretRef: {name: db}}]\n"
+	set = strings.NewReplacer(
+		"\nspec:\n",
+		"\nspec:\n  replicas: 3\n  podManagementPolicy: Parallel\n",
+		`[sleep, "100000"]`,
+		`[sh, -c, "echo cannot log in with $P; exit 3"]`,
+	).Replace(
+		set,
+	) + "        envFrom: [{secretRef: {name: db}}]\n"
 	s.Put("apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {P: hunter2-hunter2}\n" + set)
 	view := follow(s, tc.Config(t), set)
 	var causes []diagnose.Cause
@@ -190,7 +199,10 @@ func TestScriptedCauses(t *testing.T) {
 	for reason, annotation := range map[string]string{"OOMKilled": "app: '{oom: true, exit: 137}'", "MountFailed": "failed-mount: data"} {
 		t.Run(reason, func(t *testing.T) {
 			s := newSpace(t)
-			web := scripted(tc.Workload("Deployment", "web", tc.Image, "1"), annotation) + "      volumes: [{name: data, hostPath: {path: /absent, type: Directory}}]\n"
+			web := scripted(
+				tc.Workload("Deployment", "web", tc.Image, "1"),
+				annotation,
+			) + "      volumes: [{name: data, hostPath: {path: /absent, type: Directory}}]\n"
 			s.Put(web)
 			becomes(t, follow(s, tc.Config(t), web), health.Degraded, reason)
 		})

@@ -78,7 +78,8 @@ func (o *ordering) place(s *Step, trail []*Step) (level int, err error) {
 		return 0, s.Errorf(path, "%s forms a cycle: %s", AfterAnnotation, strings.Join(names, " → "))
 	}
 	var after []object.Key
-	for _, text := range strings.FieldsFunc(field.Of(s.Object.Object).At("metadata", "annotations", AfterAnnotation).Text(), func(r rune) bool { return r == ',' || r <= ' ' }) {
+	listed := field.Of(s.Object.Object).At("metadata", "annotations", AfterAnnotation).Text()
+	for _, text := range strings.FieldsFunc(listed, func(r rune) bool { return r == ',' || r <= ' ' }) {
 		candidates := o.byName[text[strings.LastIndex(text, "/")+1:]]
 		at := slices.IndexFunc(candidates, func(other *Step) bool { return Names(text, other.Key) && other.Key.Namespace == s.Key.Namespace })
 		if at < 0 {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"landfall.dev/landfall/internal/field"
@@ -89,7 +88,7 @@ func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 	for _, batch := range slices.Backward(staged[:]) {
 		failed := make([]error, len(batch))
 		kube.Each(batch, func(i int, r *Removal) {
-			err := a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, metav1.Preconditions{UID: new(r.Live.GetUID())})
+			err := a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, kube.SameAs(r.Live))
 			if apierrors.IsConflict(err) {
 				r.keep("another object has taken its name", false)
 			} else if err != nil {

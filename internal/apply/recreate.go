@@ -6,9 +6,9 @@ import (
 	"regexp"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"landfall.dev/landfall/internal/field"
+	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/object"
 )
 
@@ -16,7 +16,8 @@ import (
 const RecreateAnnotation = "landfall.dev/recreate"
 
 // immutableWords are the ways in which the server's validation says so.
-var immutableWords = regexp.MustCompile(`(?i)immutable|may not (be )?change|cannot change|can(no| no|')t be (changed|updated)|updates to [\w. ]+ (for fields other than|are forbidden)|may not be (updated|modified)`)
+var immutableWords = regexp.MustCompile(`(?i)immutable|may not (be )?change|cannot change|can(no| no|')t be (changed|updated)` +
+	`|updates to [\w. ]+ (for fields other than|are forbidden)|may not be (updated|modified)`)
 
 func immutable(err error) bool {
 	return apierrors.IsInvalid(err) && immutableWords.MatchString(err.Error())
@@ -47,7 +48,7 @@ func (a *Applier) recreate(ctx context.Context, s *Step) error {
 		return nil
 	}
 	s.Attempted = true
-	if err := a.Client.Delete(ctx, s.Resource, s.Key.Namespace, s.Key.Name, metav1.Preconditions{UID: new(s.Live.GetUID())}); err != nil && !apierrors.IsConflict(err) {
+	if err := a.Client.Delete(ctx, s.Resource, s.Key.Namespace, s.Key.Name, kube.SameAs(s.Live)); err != nil && !apierrors.IsConflict(err) {
 		return err
 	} else if err := a.AwaitGone(ctx, s.Live); err != nil {
 		return err

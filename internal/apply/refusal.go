@@ -51,7 +51,8 @@ func (r *Refusal) Cause() diagnose.Cause {
 	case kube.Transient(r.Err) || apierrors.IsUnauthorized(r.Err) || errors.Is(r.Err, context.DeadlineExceeded):
 		cause.Class, cause.Reason = diagnose.MayHeal, "NotApplied"
 	case immutable(r.Err) && r.Step.Live != nil:
-		cause.Reason, cause.Fix = "ImmutableField", "undo the change, or allow a new object in its place with --recreate or the annotation "+RecreateAnnotation+`: "true"`
+		cause.Reason = "ImmutableField"
+		cause.Fix = "undo the change, or allow a new object in its place with --recreate or the annotation " + RecreateAnnotation + `: "true"`
 		if HoldsData(r.Step.Key) || takesClaimsAlong(field.Of(r.Step.Live)) {
 			cause.Fix = "undo the change, or use a new name: this object is never recreated, because its data would be lost"
 		}

@@ -61,7 +61,8 @@ func hibernating(s *Step, count int64) *unstructured.Unstructured {
 		return With(body, true, "spec", "suspend")
 	}
 	// Scaling to zero would otherwise delete every claim.
-	if policy := []string{"spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"}; field.Of(s.Live).At(policy...).Text() == "Delete" || field.Of(body).At(policy...).Exists() {
+	policy := []string{"spec", "persistentVolumeClaimRetentionPolicy", "whenScaled"}
+	if field.Of(s.Live).At(policy...).Text() == "Delete" || field.Of(body).At(policy...).Exists() {
 		body = With(body, "Retain", policy...)
 	}
 	return With(body, int64(0), "spec", "replicas")
@@ -104,7 +105,10 @@ func (h *autoscalers) scale(ctx context.Context, s *Step) (scaled bool, err erro
 			return targetOf(scaler) == target && OwnerOf(scaler) != h.applier.Owner
 		})
 		if !known {
-			scaled = slices.ContainsFunc(narrowTo(claimsOf(s.Live), "spec", "replicas"), func(held claim) bool { return held.manager == "kube-controller-manager" })
+			scaled = slices.ContainsFunc(
+				narrowTo(claimsOf(s.Live), "spec", "replicas"),
+				func(held claim) bool { return held.manager == "kube-controller-manager" },
+			)
 		}
 	})
 	return scaled, err

@@ -138,16 +138,25 @@ func (a *Applier) insist(ctx context.Context, s *Step) (*unstructured.Unstructur
 		} else if _, answered := errors.AsType[*apierrors.StatusError](err); answered && !kube.Transient(err) {
 			s.Attempted = before
 		}
-		starting := a.extendsAPI && kube.Transient(err) && strings.Contains(err.Error(), "webhook")
-		// Controllers make a namespace's account and count its quota, and servers learn of CRDs, a moment late.
-		lagging := apierrors.IsConflict(err) || apierrors.IsNotFound(err) && !object.BuiltInGroup(s.Key.Group) && !strings.HasPrefix(err.Error(), "namespaces ") ||
-			apierrors.IsForbidden(err) && (strings.Contains(err.Error(), "status unknown for quota") || strings.Contains(err.Error(), `serviceaccount "default" not found`))
-		lagging = lagging || a.extendsAPI && !object.BuiltInGroup(s.Key.Group) && time.Since(began) < 2*time.Second &&
-			(apierrors.IsInvalid(err) || strings.Contains(err.Error(), "not declared in schema"))
-		if !starting && (!lagging || time.Since(began) > 10*time.Second) || !kube.Sleep(ctx, kube.Backoff(try)) {
+		if !a.mayYetPass(s, err, time.Since(began)) || !kube.Sleep(ctx, kube.Backoff(try)) {
 			return nil, err
 		}
 	}
+}
+
+// mayYetPass reports whether a refusal is for want of something that is on its way, after so long a time of trying.
+func (a *Applier) mayYetPass(s *Step, err error, tried time.Duration) bool {
+	custom, says := !object.BuiltInGroup(s.Key.Group), func(words string) bool { return strings.Contains(err.Error(), words) }
+	switch {
+	case a.extendsAPI && kube.Transient(err) && says("webhook"):
+		return true
+	case a.extendsAPI && custom && (apierrors.IsInvalid(err) || says("not declared in schema")):
+		return tried < 2*time.Second // the server may still have the CRD's old schema
+	}
+	// Controllers make a namespace's account and count its quota, and servers learn of CRDs, a moment late.
+	unknownKind := apierrors.IsNotFound(err) && custom && !strings.HasPrefix(err.Error(), "namespaces ")
+	newNamespace := apierrors.IsForbidden(err) && (says("status unknown for quota") || says(`serviceaccount "default" not found`))
+	return (apierrors.IsConflict(err) || unknownKind || newNamespace) && tried <= 10*time.Second
 }
 
 func (a *Applier) send(ctx context.Context, s *Step, dryRun bool) (*unstructured.Unstructured, error) {

@@ -24,8 +24,9 @@ func (a *app) check() *cobra.Command {
 	var j judging
 	command := &cobra.Command{
 		Use: "check -f FILE", Short: "Judge saved objects, with no cluster", Args: arguments(),
-		Long:    "Judge saved objects, with no cluster. Causes are found where the pods, Events and logs are in the input too.",
-		Example: "  kubectl get deploy,rs,pods,events -o yaml | landfall check -f -\n  kubectl cluster-info dump -A --output-directory dump && landfall check -f dump",
+		Long: "Judge saved objects, with no cluster. Causes are found where the pods, Events and logs are in the input too.",
+		Example: "  kubectl get deploy,rs,pods,events -o yaml | landfall check -f -\n" +
+			"  kubectl cluster-info dump -A --output-directory dump && landfall check -f dump",
 	}
 	files := command.Flags().StringArrayP("filename", "f", nil, "A `file` or folder of objects, or - for standard input")
 	_ = command.MarkFlagRequired("filename") // the flag exists

@@ -29,11 +29,32 @@ func (o output) json() field.Value {
 
 func TestTheLifeOfARelease(t *testing.T) {
 	s := newShell(t)
-	s.run(0, "apply", "shop", s.write("app.yaml", good+tc.ConfigMap("settings", "1"))).has("shop: revision 1, 2 changed, 0 unchanged", "✓ Deployment/web", "Healthy after")
+	s.run(
+		0,
+		"apply",
+		"shop",
+		s.write("app.yaml", good+tc.ConfigMap("settings", "1")),
+	).has(
+		"shop: revision 1, 2 changed, 0 unchanged",
+		"✓ Deployment/web",
+		"Healthy after",
+	)
 	broken := s.write("app.yaml", bad+tc.ConfigMap("settings", "1"))
 	s.run(0, "plan", "shop", broken).has("~ Deployment/web", tc.MissingImage, "!settings")
 	s.run(1, "plan", "shop", broken, "--exit-code")
-	s.run(1, "apply", "shop", broken).has("✗ Deployment/web", "image "+tc.MissingImage+" not found", "Fix: push the tag", "app.yaml:13", "Rolled back to revision 1, healthy after", "!\x1b")
+	s.run(
+		1,
+		"apply",
+		"shop",
+		broken,
+	).has(
+		"✗ Deployment/web",
+		"image "+tc.MissingImage+" not found",
+		"Fix: push the tag",
+		"app.yaml:13",
+		"Rolled back to revision 1, healthy after",
+		"!\x1b",
+	)
 	s.run(0, "history", "shop").has("Failed ", "not found", "Rollback to 1")
 	s.run(0, "list").has("shop", "deployed")
 	s.run(0, "status", "shop").has("revision 3", "Healthy: 2 healthy")
@@ -55,7 +76,8 @@ func TestJSONAndReports(t *testing.T) {
 	junit, markdown := filepath.Join(s.dir, "r.xml"), filepath.Join(s.dir, "r.md")
 	document := s.run(1, "apply", "shop", "-", "-o", "json", "--report", junit, "--report", markdown).json()
 	first := document.At("objects").First()
-	if document.At("status").Text() != "Failed" || first.At("reason").Text() != "ImageNotFound" || first.At("namespace").Text() != s.Name || first.At("causes").First().At("source").Text() != "stdin:13" {
+	if document.At("status").Text() != "Failed" || first.At("reason").Text() != "ImageNotFound" || first.At("namespace").Text() != s.Name ||
+		first.At("causes").First().At("source").Text() != "stdin:13" {
 		t.Errorf("%v", document.Raw())
 	}
 	var suite struct {
@@ -84,7 +106,17 @@ func TestExitCodes(t *testing.T) {
 	s.run(2, "apply", "shop", app, "-n", s.Name+"-new").has("--create-namespace")
 	s.run(0, "apply", "shop", app, "-n", s.Name+"-new", "--create-namespace")
 	s.Delete("ns/" + s.Name + "-new")
-	s.run(3, "apply", "shop", s.write("late.yaml", good+"        envFrom: [{secretRef: {name: late}}]\n"), "--timeout", "15s").has("Secret late does not exist", "Timed out")
+	s.run(
+		3,
+		"apply",
+		"shop",
+		s.write("late.yaml", good+"        envFrom: [{secretRef: {name: late}}]\n"),
+		"--timeout",
+		"15s",
+	).has(
+		"Secret late does not exist",
+		"Timed out",
+	)
 
 	closed, _ := net.Listen("tcp", "127.0.0.1:0")
 	_ = closed.Close()

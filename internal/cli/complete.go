@@ -15,7 +15,12 @@ import (
 )
 
 // offer returns the names that some objects give. Whatever goes wrong, there are just none.
-func (a *app) offer(command *cobra.Command, selection kube.Selection, nameOf func(*unstructured.Unstructured) string, prefix string) (names []string, _ cobra.ShellCompDirective) {
+func (a *app) offer(
+	command *cobra.Command,
+	selection kube.Selection,
+	nameOf func(*unstructured.Unstructured) string,
+	prefix string,
+) (names []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(command.Context(), 3*time.Second)
 	defer cancel()
 	if client, namespace, err := a.connect(); err == nil {
@@ -41,7 +46,8 @@ func (a *app) completeRelease(command *cobra.Command, args []string, prefix stri
 	case len(args) == 0:
 		return a.offer(command, kube.Selection{Resource: store.Secrets, Labels: store.Recent}, label("name"), prefix)
 	case command.Name() == "rollback":
-		return a.offer(command, kube.Selection{Resource: store.Secrets, Labels: "owner=helm,status in (deployed,superseded),name=" + args[0]}, label("version"), prefix)
+		good := kube.Selection{Resource: store.Secrets, Labels: "owner=helm,status in (deployed,superseded),name=" + args[0]}
+		return a.offer(command, good, label("version"), prefix)
 	}
 	return nil, cobra.ShellCompDirectiveDefault
 }

@@ -39,7 +39,8 @@ func TestAReleaseGoesFromHelmToLandfallAndBack(t *testing.T) {
 			s.helm("list").has("deployed", "demo-1.0.0")
 			s.helm("history", "shop").has("superseded", "Upgrade complete")
 			s.helm("get", "values", "shop").has("ours:")
-			if ours, theirs := s.helm("get", "manifest", "shop").out, s.helm("template", "shop", chart, "--set", "data.a=y,data.ours=y").out; !cmp.Equal(strings.Fields(ours), strings.Fields(theirs)) {
+			ours, theirs := s.helm("get", "manifest", "shop").out, s.helm("template", "shop", chart, "--set", "data.a=y,data.ours=y").out
+			if !cmp.Equal(strings.Fields(ours), strings.Fields(theirs)) {
 				t.Error(cmp.Diff(theirs, ours))
 			}
 			s.helm("upgrade", "shop", chart, mode, "--set", "data.a=z")
@@ -68,8 +69,11 @@ func TestHelmWorksOnPlainManifests(t *testing.T) {
 
 func TestFieldsOfKubectlGoWithItsObjects(t *testing.T) {
 	s := newShell(t)
-	_, err := s.Client.Do(t.Context(), kube.Request{Method: "POST", Path: kube.Core("ConfigMap").Path(s.Name, ""), Query: map[string][]string{"fieldManager": {"kubectl-client-side-apply"}},
-		Body: []byte(`{"metadata":{"name":"settings","annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{}"}},"data":{"stale":"x"}}`)})
+	_, err := s.Client.Do(
+		t.Context(),
+		kube.Request{Method: "POST", Path: kube.Core("ConfigMap").Path(s.Name, ""), Query: map[string][]string{"fieldManager": {"kubectl-client-side-apply"}},
+			Body: []byte(`{"metadata":{"name":"settings","annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{}"}},"data":{"stale":"x"}}`)},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -83,7 +87,13 @@ func TestARevisionThatHelmLeftPendingIsRecovered(t *testing.T) {
 	s.helm("upgrade", "shop", s.chart(), "--set", "data.a=x")
 	s.Patch("secret/sh.helm.release.v1.shop.v1", `{"metadata":{"labels":{"status":"deployed"}}}`)
 	s.Patch("secret/sh.helm.release.v1.shop.v2", `{"metadata":{"labels":{"status":"pending-upgrade"}}}`)
-	r := release.Release{Name: "shop", Namespace: s.Name, Client: s.Client, Watcher: watch.On(s.Client, watch.Options{}), Options: release.Options{Lease: 3 * time.Second}}
+	r := release.Release{
+		Name:      "shop",
+		Namespace: s.Name,
+		Client:    s.Client,
+		Watcher:   watch.On(s.Client, watch.Options{}),
+		Options:   release.Options{Lease: 3 * time.Second},
+	}
 	if result, err := r.Rollback(t.Context(), 0); !result.Passed() {
 		t.Fatal(result, err)
 	}

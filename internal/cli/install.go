@@ -20,8 +20,10 @@ import (
 func (a *app) install() *cobra.Command {
 	o := a.operation(&cobra.Command{
 		Use: "install", Short: "Install or upgrade the controller and its CRDs", Args: arguments(),
-		Long:    "Install or upgrade the controller and its CRDs, as the release landfall in the namespace landfall-system.\nThe values are those of the chart in deploy/chart.",
-		Example: "  landfall install --image registry.example/landfall:v1\n  landfall install --image registry.example/landfall:v1 --set replicas=2 --export > landfall.yaml",
+		Long: "Install or upgrade the controller and its CRDs, as the release landfall in the namespace landfall-system.\n" +
+			"The values are those of the chart in deploy/chart.",
+		Example: "  landfall install --image registry.example/landfall:v1\n" +
+			"  landfall install --image registry.example/landfall:v1 --set replicas=2 --export > landfall.yaml",
 	})
 	var values render.ValueFlags
 	o.Flags().StringSliceVarP(&values.Files, "values", "f", nil, "Values `file`")

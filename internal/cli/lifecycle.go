@@ -32,7 +32,10 @@ func (a *app) rollback() *cobra.Command {
 
 func (a *app) delete() *cobra.Command {
 	o := a.operation(&cobra.Command{
-		Use: "delete NAME", Aliases: []string{"uninstall"}, Short: "Delete a release, keeping its claims, volumes, Namespaces and CRDs", Args: arguments("NAME"),
+		Use:     "delete NAME",
+		Aliases: []string{"uninstall"},
+		Short:   "Delete a release, keeping its claims, volumes, Namespaces and CRDs",
+		Args:    arguments("NAME"),
 		Example: "  landfall delete shop\n  landfall delete shop --wait --allow-delete PersistentVolumeClaim/uploads",
 	})
 	removalFlags(o.Command, &o.release.Options)
@@ -51,7 +54,14 @@ func (a *app) delete() *cobra.Command {
 }
 
 func (a *app) hibernate() *cobra.Command {
-	o := a.operation(&cobra.Command{Use: "hibernate NAME", Short: "Scale a release to zero and suspend its CronJobs", Args: arguments("NAME"), Example: "  landfall hibernate shop -n staging"})
+	o := a.operation(
+		&cobra.Command{
+			Use:     "hibernate NAME",
+			Short:   "Scale a release to zero and suspend its CronJobs",
+			Args:    arguments("NAME"),
+			Example: "  landfall hibernate shop -n staging",
+		},
+	)
 	o.RunE = func(command *cobra.Command, args []string) error {
 		return o.run(args[0], "Hibernated", func(r *release.Release) (*release.Result, error) { return r.Hibernate(command.Context()) })
 	}
@@ -59,7 +69,9 @@ func (a *app) hibernate() *cobra.Command {
 }
 
 func (a *app) wake() *cobra.Command {
-	o := a.operation(&cobra.Command{Use: "wake NAME", Short: "Bring a hibernated release back", Args: arguments("NAME"), Example: "  landfall wake shop -n staging"})
+	o := a.operation(
+		&cobra.Command{Use: "wake NAME", Short: "Bring a hibernated release back", Args: arguments("NAME"), Example: "  landfall wake shop -n staging"},
+	)
 	o.RunE = func(command *cobra.Command, args []string) error {
 		return o.run(args[0], "Healthy", func(r *release.Release) (*release.Result, error) { return r.Wake(command.Context()) })
 	}
@@ -67,7 +79,14 @@ func (a *app) wake() *cobra.Command {
 }
 
 func (a *app) test() *cobra.Command {
-	o := a.operation(&cobra.Command{Use: "test NAME", Short: "Run a release's test hooks", Args: arguments("NAME"), Example: "  landfall test shop\n  landfall test shop --filter '!name=shop-load-test'"})
+	o := a.operation(
+		&cobra.Command{
+			Use:     "test NAME",
+			Short:   "Run a release's test hooks",
+			Args:    arguments("NAME"),
+			Example: "  landfall test shop\n  landfall test shop --filter '!name=shop-load-test'",
+		},
+	)
 	filters := o.Flags().StringSlice("filter", nil, "Run only `name=HOOK`, or all but !name=HOOK")
 	o.RunE = func(command *cobra.Command, args []string) error {
 		only := false

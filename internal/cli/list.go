@@ -33,7 +33,11 @@ func (a *app) list() *cobra.Command {
 		revisions := release.Describe(slices.DeleteFunc(entries, func(e *store.Entry) bool { return e.Status == "uninstalled" }))
 		rows := [][]string{{"NAME", "NAMESPACE", "REVISION", "UPDATED", "STATUS", "CHART", "APP VERSION"}}
 		for _, r := range revisions {
-			if rows = append(rows, []string{r.Name, r.Namespace, strconv.Itoa(r.Revision), moment(r.Updated), r.Status, cmp.Or(r.Chart, "-"), cmp.Or(r.AppVersion, "-")}); *short && !a.output.json {
+			rows = append(
+				rows,
+				[]string{r.Name, r.Namespace, strconv.Itoa(r.Revision), moment(r.Updated), r.Status, cmp.Or(r.Chart, "-"), cmp.Or(r.AppVersion, "-")},
+			)
+			if *short && !a.output.json {
 				a.printer().Line("%s", r.Name)
 			}
 		}

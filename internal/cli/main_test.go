@@ -60,7 +60,11 @@ func (t *transcript) String() string {
 }
 
 func (s shell) start(ctx context.Context, out, errs *transcript, args ...string) int {
-	return cli.Run(ctx, slices.Concat([]string{"landfall", args[0], "--kubeconfig", s.kubeconfig, "-n", s.Name}, args[1:]), cli.Streams{In: strings.NewReader(s.stdin), Out: out, Err: errs})
+	return cli.Run(
+		ctx,
+		slices.Concat([]string{"landfall", args[0], "--kubeconfig", s.kubeconfig, "-n", s.Name}, args[1:]),
+		cli.Streams{In: strings.NewReader(s.stdin), Out: out, Err: errs},
+	)
 }
 
 // run fails the test unless the command exits with code, and returns all its output.

@@ -16,7 +16,8 @@ func (a *app) plan() *cobra.Command {
 	var signalChanges bool
 	o := &operation{app: a, Command: &cobra.Command{
 		Use: "plan NAME SOURCE", Short: "Show what an apply would change, and the failures that can be foreseen",
-		Long: "Show what an apply would change, and the failures that can be foreseen. It changes nothing.\nIt exits with 1 if the apply is certain to fail.\n\n" + sourceHelp,
+		Long: "Show what an apply would change, and the failures that can be foreseen. It changes nothing.\n" +
+			"It exits with 1 if the apply is certain to fail.\n\n" + sourceHelp,
 		Args: arguments("NAME", "SOURCE"), ValidArgsFunction: a.completeRelease,
 		Example: "  landfall plan shop ./chart -f prod.yaml\n  landfall plan shop ./overlays/prod --exit-code --report plan.md",
 	}}

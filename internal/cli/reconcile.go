@@ -38,8 +38,11 @@ func (a *app) reconcile() *cobra.Command {
 		ctx, cancel := context.WithTimeoutCause(command.Context(), timeout, fmt.Errorf("the controller has not answered: %w", context.DeadlineExceeded))
 		defer cancel()
 		request := time.Now().UTC().Format(time.RFC3339Nano)
-		obj, err := client.Send(ctx, kube.Request{Method: http.MethodPatch, Path: releases().Path(namespace, args[0]), ContentType: "application/merge-patch+json"},
-			map[string]any{"metadata": map[string]any{"annotations": map[string]string{api.RequestAnnotation: request}}})
+		obj, err := client.Send(
+			ctx,
+			kube.Request{Method: http.MethodPatch, Path: releases().Path(namespace, args[0]), ContentType: "application/merge-patch+json"},
+			map[string]any{"metadata": map[string]any{"annotations": map[string]string{api.RequestAnnotation: request}}},
+		)
 		if spec := field.Of(obj).At("spec"); apierrors.IsNotFound(err) {
 			return release.Invalid(fmt.Errorf("there is no Release %s in namespace %s", args[0], namespace))
 		} else if err != nil {
@@ -60,9 +63,6 @@ func (a *app) awaitRun(ctx context.Context, client *kube.Client, obj *unstructur
 	if err != nil {
 		return err
 	}
-	holds := func(obj *unstructured.Unstructured, condition string) field.Value {
-		return field.Of(obj).Condition(condition)
-	}
 	obj, err = view.Until(ctx, object.KeyOf(obj), func(obj *unstructured.Unstructured) bool {
 		return obj == nil || field.Of(obj).At("status", "answered").Text() == request
 	})
@@ -70,11 +70,12 @@ func (a *app) awaitRun(ctx context.Context, client *kube.Client, obj *unstructur
 		return err
 	}
 	status := field.Of(obj).At("status")
-	if source := holds(obj, api.SourceReady); source.At("status").False() {
+	if source := field.Of(obj).Condition(api.SourceReady); source.At("status").False() {
 		return errors.New(source.At("message").Text())
-	} else if !holds(obj, api.Ready).At("status").True() {
+	} else if !field.Of(obj).Condition(api.Ready).At("status").True() {
 		a.code = exitFailed
 	}
-	a.printer().Line("%s", strings.TrimSuffix(fmt.Sprintf("%s at revision %d: %s", cmp.Or(status.At("phase").Text(), "Deleted"), status.At("revision").Int(), status.At("cause").Text()), ": "))
+	outcome := fmt.Sprintf("%s at revision %d", cmp.Or(status.At("phase").Text(), "Deleted"), status.At("revision").Int())
+	a.printer().Line("%s", strings.TrimSuffix(outcome+": "+status.At("cause").Text(), ": "))
 	return nil
 }

@@ -38,7 +38,14 @@ func TestTheCommandReferenceIsCurrent(t *testing.T) {
 		if about == "" {
 			about = command.Short + "."
 		}
-		text += fmt.Sprintf("\n## %s\n\n%s\n\n```\nlandfall %s\n\n%s\n\n%s```\n", command.Name(), about, command.Use, command.Example, command.LocalFlags().FlagUsages())
+		text += fmt.Sprintf(
+			"\n## %s\n\n%s\n\n```\nlandfall %s\n\n%s\n\n%s```\n",
+			command.Name(),
+			about,
+			command.Use,
+			command.Example,
+			command.LocalFlags().FlagUsages(),
+		)
 	}
 	expectCurrent(t, "commands.md", text)
 }
@@ -52,7 +59,12 @@ func TestTheAPIReferenceIsCurrent(t *testing.T) {
 	for _, doc := range definitions {
 		spec := field.Of(doc.Object).At("spec")
 		schema := spec.At("versions").First().At("schema", "openAPIV3Schema")
-		text += fmt.Sprintf("\n## %s\n\n%s\n\n| Field | Type | Meaning |\n|---|---|---|\n%s", spec.At("names", "kind").Text(), schema.At("description").Text(), fieldRows(schema, ""))
+		text += fmt.Sprintf(
+			"\n## %s\n\n%s\n\n| Field | Type | Meaning |\n|---|---|---|\n%s",
+			spec.At("names", "kind").Text(),
+			schema.At("description").Text(),
+			fieldRows(schema, ""),
+		)
 	}
 	expectCurrent(t, "api.md", text)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,8 +33,11 @@ func (a *app) status() *cobra.Command {
 	s := &status{app: a}
 	command := &cobra.Command{
 		Use: "status [NAME | TYPE | TYPE/NAME...]", Short: "Show live health with causes, for anything, whoever deployed it",
-		Long:              "Show live health with causes, the worst first: of a release, of some objects, or with no argument of the namespace.",
-		Example:           "  landfall status shop\n  landfall status deploy/cart certificate/shop-tls\n  landfall status -l app=shop --watch\n  landfall status -A",
+		Long: "Show live health with causes, the worst first: of a release, of some objects, or with no argument of the namespace.",
+		Example: "  landfall status shop\n" +
+			"  landfall status deploy/cart certificate/shop-tls\n" +
+			"  landfall status -l app=shop --watch\n" +
+			"  landfall status -A",
 		ValidArgsFunction: a.completeRelease,
 		RunE:              func(command *cobra.Command, args []string) error { return s.run(command.Context(), args) },
 	}
@@ -113,7 +117,8 @@ func (s *status) openRelease(ctx context.Context, end func(), r *release.Release
 	if live.Hibernated(ctx) {
 		title += ", hibernated"
 	}
-	return &subject{view: live.View, present: live.Present, title: title, result: release.Result{Name: r.Name, Namespace: r.Namespace, Revision: live.Revision}}, nil
+	heading := release.Result{Name: r.Name, Namespace: r.Namespace, Revision: live.Revision}
+	return &subject{view: live.View, present: live.Present, title: title, result: heading}, nil
 }
 
 func (s *status) show(ctx context.Context, r *release.Release, args []string) error {
@@ -167,10 +172,9 @@ func summary(result *release.Result) string {
 		counts[result.Objects[i].Status]++
 	}
 	var parts []string
-	for _, status := range []health.Status{health.Failed, health.Degraded, health.Missing, health.Unknown, health.Terminating, health.Progressing, health.Suspended, health.Healthy} {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[status], strings.ToLower(string(status))))
-		}
+	worstFirst := func(a, b health.Status) int { return b.Severity() - a.Severity() }
+	for _, status := range slices.SortedFunc(maps.Keys(counts), worstFirst) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[status], strings.ToLower(string(status))))
 	}
 	if len(parts) == 0 {
 		return "Nothing found."

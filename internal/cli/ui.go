@@ -14,7 +14,8 @@ func (a *app) ui() *cobra.Command {
 	var j judging
 	command := &cobra.Command{
 		Use: "ui", Short: "Show all releases on a live, read-only web page", Args: arguments(),
-		Long:    "Serve a live, read-only web page of all releases, with your own credentials.\nIt listens on loopback, at an address that holds a token for this run.",
+		Long: "Serve a live, read-only web page of all releases, with your own credentials.\n" +
+			"It listens on loopback, at an address that holds a token for this run.",
 		Example: "  landfall ui\n  landfall ui -n prod --port 8400",
 	}
 	port := command.Flags().Uint16("port", 0, "The port to listen on; by default a free one")

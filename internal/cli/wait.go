@@ -34,8 +34,10 @@ func (a *app) wait() *cobra.Command {
 	w := &wait{app: a, documents: map[object.Key]manifest.Document{}}
 	command := &cobra.Command{
 		Use: "wait (-f FILE | TYPE/NAME... | -l SELECTOR)", Short: "Wait for the verdict on objects that another tool applied",
-		Long:    "Wait for apply's verdict and diagnosis on objects that another tool applied, or is about to.",
-		Example: "  kubectl apply -f app.yaml && landfall wait -f app.yaml\n  landfall wait deploy/cart job/migrate --timeout 10m\n  landfall wait -l app=shop",
+		Long: "Wait for apply's verdict and diagnosis on objects that another tool applied, or is about to.",
+		Example: "  kubectl apply -f app.yaml && landfall wait -f app.yaml\n" +
+			"  landfall wait deploy/cart job/migrate --timeout 10m\n" +
+			"  landfall wait -l app=shop",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args)+len(w.files)+len(w.selector) == 0 {
 				return errors.New("say what to wait for: -f FILE, TYPE/NAME or -l SELECTOR")

@@ -29,7 +29,16 @@ func (a *actor[T]) access(accountName string, rules []api.HealthRule) (access, e
 	err := a.rules.keep(context.Background(), digest(rules), func(context.Context) (*health.Rules, error) {
 		converted := make([]health.Rule, len(rules))
 		for i, r := range rules {
-			converted[i] = health.Rule{APIVersion: r.APIVersion, Kind: r.Kind, Suspended: r.Suspended, InProgress: r.InProgress, Failed: r.Failed, Degraded: r.Degraded, Current: r.Current, Message: r.Message}
+			converted[i] = health.Rule{
+				APIVersion: r.APIVersion,
+				Kind:       r.Kind,
+				Suspended:  r.Suspended,
+				InProgress: r.InProgress,
+				Failed:     r.Failed,
+				Degraded:   r.Degraded,
+				Current:    r.Current,
+				Message:    r.Message,
+			}
 		}
 		return health.NewRules(converted...)
 	})

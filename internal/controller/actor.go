@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"landfall.dev/landfall/health"
@@ -31,6 +32,10 @@ type actor[T client.Object] struct {
 }
 
 func (a *actor[T]) latest() T { return *a.object.Load() }
+
+func (a *actor[T]) log() logr.Logger {
+	return a.Log.WithValues("kind", a.kind, "namespace", a.latest().GetNamespace(), "name", a.latest().GetName())
+}
 
 func (a *actor[T]) wake() { a.woken.Ring() }
 
@@ -69,7 +74,7 @@ func (a *actor[T]) loop(ctx context.Context, step func() (first, second *watch.V
 func (a *actor[T]) survive(step func() (first, second *watch.View)) (first, second *watch.View) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			a.Log.Error(fmt.Errorf("%v", panicked), "internal error", "kind", a.kind, "namespace", a.latest().GetNamespace(), "name", a.latest().GetName(), "stack", string(debug.Stack()))
+			a.log().Error(fmt.Errorf("%v", panicked), "internal error", "stack", string(debug.Stack()))
 			a.alarm.after(12 * errorPause)
 		}
 	}()

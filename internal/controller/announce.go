@@ -20,24 +20,46 @@ func (a *actor[T]) announce(before string, status *api.Status) {
 	obj := a.latest()
 	warning := status.Cause != "" && status.Phase != string(health.Suspended) && status.Phase != phaseHibernated && status.Phase != string(health.Terminating)
 	a.event(warning, status.Phase, cmp.Or(status.Cause, status.Healthy+" objects are healthy"))
-	a.notify(notification{Kind: a.kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), Phase: status.Phase, Previous: before, Cause: status.Cause, Time: time.Now().UTC()})
+	a.notify(
+		notification{
+			Kind:      a.kind,
+			Namespace: obj.GetNamespace(),
+			Name:      obj.GetName(),
+			Phase:     status.Phase,
+			Previous:  before,
+			Cause:     status.Cause,
+			Time:      time.Now().UTC(),
+		},
+	)
 }
 
 func (a *actor[T]) event(warning bool, reason, message string) {
 	obj, now := a.latest(), metav1.NewTime(a.client.Now())
 	event := corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{GenerateName: obj.GetName() + "-"},
-		InvolvedObject: corev1.ObjectReference{APIVersion: api.GroupVersion.String(), Kind: a.kind, Namespace: obj.GetNamespace(), Name: obj.GetName(), UID: obj.GetUID()},
-		Type:           corev1.EventTypeNormal, Reason: reason, Message: brief(message), Count: 1, FirstTimestamp: now, LastTimestamp: now,
-		Source: corev1.EventSource{Component: "landfall"},
+		ObjectMeta: metav1.ObjectMeta{GenerateName: obj.GetName() + "-"},
+		InvolvedObject: corev1.ObjectReference{
+			APIVersion: api.GroupVersion.String(),
+			Kind:       a.kind,
+			Namespace:  obj.GetNamespace(),
+			Name:       obj.GetName(),
+			UID:        obj.GetUID(),
+		},
+		Type:           corev1.EventTypeNormal,
+		Reason:         reason,
+		Message:        brief(message),
+		Count:          1,
+		FirstTimestamp: now,
+		LastTimestamp:  now,
+		Source:         corev1.EventSource{Component: "landfall"},
 	}
 	if warning {
 		event.Type = corev1.EventTypeWarning
 	}
-	a.Log.Info(event.Message, "kind", a.kind, "namespace", obj.GetNamespace(), "name", obj.GetName(), "reason", reason)
+	a.log().Info(event.Message, "reason", reason)
 	a.events.send(func(ctx context.Context) {
 		// An Event is a courtesy: the status has the same.
-		_, _ = a.client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Event").Path(obj.GetNamespace(), ""), Accept: kube.MetadataOnly, Once: true}, event)
+		request := kube.Request{Method: http.MethodPost, Path: kube.Core("Event").Path(obj.GetNamespace(), ""), Accept: kube.MetadataOnly, Once: true}
+		_, _ = a.client.Send(ctx, request, event)
 	})
 }
 

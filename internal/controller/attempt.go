@@ -186,7 +186,13 @@ func (r *releaseActor) remember(result *release.Result, source string) {
 	if result == nil || !result.NewRevision {
 		return
 	}
-	entry := api.Revision{Revision: int32(result.Revision), Verdict: string(result.Outcome), Source: source, Message: brief(release.Cause(result.Objects)), Time: metav1.Now().Rfc3339Copy()}
+	entry := api.Revision{
+		Revision: int32(result.Revision),
+		Verdict:  string(result.Outcome),
+		Source:   source,
+		Message:  brief(release.Cause(result.Objects)),
+		Time:     metav1.Now().Rfc3339Copy(),
+	}
 	if result.Outcome == gate.Passed {
 		entry.Verdict = "Healthy"
 	}

@@ -12,11 +12,8 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	clientscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -151,22 +148,4 @@ func (c *controller) newManager(cluster *rest.Config) (manager.Manager, error) {
 			ByObject: map[client.Object]cache.ByObject{&api.Release{}: {Label: shard}, &api.Monitor{}: {Label: shard}, &api.ReleaseSet{}: {Label: shard}},
 		},
 	})
-}
-
-func metadataOf(kind schema.GroupVersionKind) *metav1.PartialObjectMetadata {
-	partial := &metav1.PartialObjectMetadata{}
-	partial.SetGroupVersionKind(kind)
-	return partial
-}
-
-// namespace returns the labels and state of a Namespace from the cache, or nil.
-func (c *controller) namespace(ctx context.Context, name string) *unstructured.Unstructured {
-	partial := metadataOf(schema.GroupVersionKind{Version: "v1", Kind: "Namespace"})
-	if c.cache.Get(ctx, client.ObjectKey{Name: name}, partial) != nil {
-		return nil
-	}
-	namespace := &unstructured.Unstructured{}
-	namespace.SetLabels(partial.Labels)
-	namespace.SetDeletionTimestamp(partial.DeletionTimestamp)
-	return namespace
 }

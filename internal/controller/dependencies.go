@@ -32,8 +32,10 @@ func (r *releaseActor) dependencies(ctx context.Context, obj *api.Release, revis
 		live, _ := r.references.value.Object(ctx, key) // the report says why there is none
 		var other api.Release
 		ready := report.Status == health.Healthy
-		if live != nil && key.GroupKind() == resourceOf("Release").GroupKind() && runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &other) == nil {
-			ready = other.Status.ObservedGeneration == other.Generation && meta.IsStatusConditionTrue(other.Status.Conditions, api.Ready) && !behind(&other, obj, revision)
+		isRelease := live != nil && key.GroupKind() == resourceOf("Release").GroupKind()
+		if isRelease && runtime.DefaultUnstructuredConverter.FromUnstructured(live.Object, &other) == nil {
+			current := other.Status.ObservedGeneration == other.Generation && !behind(&other, obj, revision)
+			ready = current && meta.IsStatusConditionTrue(other.Status.Conditions, api.Ready)
 		}
 		if !ready {
 			return new(pending("DependencyNotReady", "waiting for "+cmp.Or(release.Cause([]diagnose.Report{report}), key.String())))

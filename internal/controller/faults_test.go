@@ -97,7 +97,8 @@ func (r rig) playSequence(random *rand.Rand) {
 			}
 		}
 		obj := r.Get("release/app")
-		if ready := obj.Condition("Ready"); action == "broken apply" && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
+		ready := obj.Condition("Ready")
+		if action == "broken apply" && ready.At("status").True() && ready.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() {
 			r.t.Fatalf("a broken revision is Ready: %v", obj.Raw())
 		}
 		r.Expect("pvc/data", "metadata.uid", claim)
@@ -112,7 +113,12 @@ func (r rig) playSequence(random *rand.Rand) {
 // expectObjects takes the release's ConfigMaps, whether the foreign one exists, and the locks.
 func (r rig) expectObjects(want string) {
 	r.t.Helper()
-	if got := fmt.Sprint(r.List("cm", "app.kubernetes.io/managed-by"), r.Get("cm/foreign").Exists(), r.List("secrets", "status notin (deployed,superseded,failed)")); got != want {
+	got := fmt.Sprint(
+		r.List("cm", "app.kubernetes.io/managed-by"),
+		r.Get("cm/foreign").Exists(),
+		r.List("secrets", "status notin (deployed,superseded,failed)"),
+	)
+	if got != want {
 		r.t.Errorf("got %s, want %s: %v", got, want, r.Get("release/app").At("status").Raw())
 	}
 }

@@ -35,7 +35,7 @@ func (a *actor[T]) setFinalizer(ctx context.Context, wanted bool) bool {
 		}
 	}
 	if ctx.Err() == nil {
-		a.Log.Error(err, "cannot change the finalizer", "path", path)
+		a.log().Error(err, "cannot change the finalizer")
 	}
 	a.alarm.after(errorPause)
 	return false

@@ -48,9 +48,11 @@ func (r *releaseActor) follow(ctx context.Context, obj *api.Release, engine *rel
 		reports = live.View.Reports()
 	}
 	running := status.observe(live.Present(reports))
-	if running.ready && !live.Settled && !obj.Spec.Suspend && !obj.Spec.Hibernate && r.status.Attempt.Outcome == outcomeFailed && r.resumed != r.status.Attempt.Digest {
-		r.resumed = r.status.Attempt.Digest
-		r.start(ctx, engine, &task{digest: r.resumed, source: r.status.Attempt.Source, healing: true, do: func(ctx context.Context, engine *release.Release) (*release.Result, error) { return engine.Resume(ctx) }})
+	attempt, atRest := r.status.Attempt, obj.Spec.Suspend || obj.Spec.Hibernate
+	if healed := running.ready && !live.Settled && attempt.Outcome == outcomeFailed; healed && !atRest && r.resumed != attempt.Digest {
+		r.resumed = attempt.Digest
+		resume := func(ctx context.Context, engine *release.Release) (*release.Result, error) { return engine.Resume(ctx) }
+		r.start(ctx, engine, &task{digest: attempt.Digest, source: attempt.Source, healing: true, do: resume})
 	}
 	return &running
 }

@@ -62,10 +62,12 @@ func (r rig) expectRecordsOpen() {
 		r.t.Fatal(err)
 	}
 	record, err := history.Find(2).Open(r.t.Context(), r.Client)
-	if err != nil || record.Config["greeting"] != "Welcome back" || len(record.Hooks) != 1 || record.Metadata().Version != "1.0.0" || !strings.Contains(record.Info.Description, "not found") {
+	if err != nil || record.Config["greeting"] != "Welcome back" || len(record.Hooks) != 1 || record.Metadata().Version != "1.0.0" ||
+		!strings.Contains(record.Info.Description, "not found") {
 		r.t.Errorf("%v, %+v", err, record)
 	}
-	if code, out := landfall(r.t, r.Cluster, "rollback", "shop", "1", "-n", r.Name, "--timeout", "5s"); !strings.Contains(out, "rolling back to revision 1") || code == 2 {
+	code, out := landfall(r.t, r.Cluster, "rollback", "shop", "1", "-n", r.Name, "--timeout", "5s")
+	if !strings.Contains(out, "rolling back to revision 1") || code == 2 {
 		r.t.Error(out)
 	}
 	r.Expect("cm/settings", "data.GREETING", "Welcome")

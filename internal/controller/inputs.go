@@ -33,7 +33,8 @@ func addressOf(from api.Source) (spec source.Spec, path string, secret *api.Secr
 	case from.OCI != nil:
 		return source.Spec{Location: from.OCI.URL}, from.OCI.Path, from.OCI.SecretRef, from.OCI.Insecure
 	case from.Chart != nil:
-		return source.Spec{Location: from.Chart.Name, Repository: from.Chart.Repository, Version: from.Chart.Version}, "", from.Chart.SecretRef, from.Chart.Insecure
+		spec = source.Spec{Location: from.Chart.Name, Repository: from.Chart.Repository, Version: from.Chart.Version}
+		return spec, "", from.Chart.SecretRef, from.Chart.Insecure
 	}
 	return source.Spec{}, "", nil, false
 }
@@ -85,13 +86,20 @@ func (r *releaseActor) content(ctx context.Context, spec api.ReleaseSpec) (*sour
 		if err != nil {
 			return nil, fetcher, err
 		}
-		fetcher.Credentials = source.Credentials{Username: data["username"], Password: data["password"], CA: []byte(data["ca.crt"]), Identity: []byte(data["identity"]), KnownHosts: []byte(data["known_hosts"])}
+		fetcher.Credentials = source.Credentials{
+			Username:   data["username"],
+			Password:   data["password"],
+			CA:         []byte(data["ca.crt"]),
+			Identity:   []byte(data["identity"]),
+			KnownHosts: []byte(data["known_hosts"]),
+		}
 		if text := data[".dockerconfigjson"]; text != "" {
 			fetcher.DockerConfig = []byte(text)
 		}
 	}
 	interval := cmp.Or(duration(spec.Interval), defaultInterval)
-	_ = r.subscription.keep(ctx, digest(address, fetcher.Credentials, insecure, interval), func(ctx context.Context) (*subscription, error) { // it cannot fail
+	key := digest(address, fetcher.Credentials, insecure, interval)
+	_ = r.subscription.keep(ctx, key, func(ctx context.Context) (*subscription, error) { // it cannot fail
 		return r.sources.subscribe(ctx, fetcher, address, interval, r.wake), nil
 	})
 	content, err := r.subscription.value.latest(r.requestedAt)

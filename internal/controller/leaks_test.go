@@ -39,7 +39,9 @@ func TestAPlantedSecretNeverShows(t *testing.T) {
 
 	served := chartServer(t, tc.Workload("Deployment", "leaky", "missing:{{ .Values.password }}", "1"))
 	host := served.Listener.Addr().String()
-	r.Put("apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {values.yaml: 'password: " + marker + "', username: u, password: " + marker + ", broken: 'a: *" + marker + "'}")
+	r.Put(
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {values.yaml: 'password: " + marker + "', username: u, password: " + marker + ", broken: 'a: *" + marker + "'}",
+	)
 	chart := "source: {chart: {repository: '" + served.URL + "', name: demo}}, "
 	cases := map[string][2]string{
 		"values":   {chart + "valuesFrom: [{kind: Secret, name: db}]", "image missing:*** not found"},
@@ -47,7 +49,12 @@ func TestAPlantedSecretNeverShows(t *testing.T) {
 		"git":      {"source: {git: {url: 'http://u:" + marker + "@" + host + "/a.git'}}", "SourceFailed"},
 		"index":    {"source: {chart: {repository: 'http://u:" + marker + "@" + host + "', name: other}}", "no such chart"},
 		"registry": {"source: {oci: {url: 'oci://" + host + "/a:1', insecure: true, secretRef: {name: db}}}", "SourceFailed"},
-		"own":      {inline("apiVersion: v1\nkind: Secret\nmetadata: {name: own}\ntype: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: " + marker + "}\n"), "Secret/own"},
+		"own": {
+			inline(
+				"apiVersion: v1\nkind: Secret\nmetadata: {name: own}\ntype: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: " + marker + "}\n",
+			),
+			"Secret/own",
+		},
 	}
 	for name, c := range cases {
 		r.put("Release", name, c[0])
@@ -73,7 +80,8 @@ func TestAPlantedSecretNeverShows(t *testing.T) {
 			tell("event:", event.Raw())
 		}
 	}
-	if all := tell(r.Get("release/values").At("status").Raw()); !strings.Contains(all, "event:") || strings.Contains(all, "MARKER") || strings.Contains(all, base64.StdEncoding.EncodeToString([]byte(marker))[4:16]) {
+	all := tell(r.Get("release/values").At("status").Raw())
+	if !strings.Contains(all, "event:") || strings.Contains(all, "MARKER") || strings.Contains(all, base64.StdEncoding.EncodeToString([]byte(marker))[4:16]) {
 		t.Error(all)
 	}
 }

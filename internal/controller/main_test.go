@@ -52,7 +52,10 @@ func newRig(t *testing.T) rig {
 }
 
 func rigOn(t *testing.T, space tc.Space) rig {
-	install, _ := installs.LoadOrStore(space.Cluster, sync.OnceValues(func() (int, string) { return landfall(t, space.Cluster, "install", "--set", "replicas=0") }))
+	install, _ := installs.LoadOrStore(
+		space.Cluster,
+		sync.OnceValues(func() (int, string) { return landfall(t, space.Cluster, "install", "--set", "replicas=0") }),
+	)
 	if code, out := install.(func() (int, string))(); code != 0 {
 		t.Fatal(out)
 	}
@@ -105,7 +108,15 @@ func (r rig) put(kind, name, spec string) {
 	if !strings.Contains(spec, "serviceAccountName") || kind == "ReleaseSet" {
 		spec = "serviceAccountName: deployer, " + spec
 	}
-	r.Put(fmt.Sprintf("apiVersion: landfall.dev/v1alpha1\nkind: %s\nmetadata: {name: %s, labels: {landfall.dev/shard: %s}}\nspec: {%s}\n", kind, name, r.Name, spec))
+	r.Put(
+		fmt.Sprintf(
+			"apiVersion: landfall.dev/v1alpha1\nkind: %s\nmetadata: {name: %s, labels: {landfall.dev/shard: %s}}\nspec: {%s}\n",
+			kind,
+			name,
+			r.Name,
+			spec,
+		),
+	)
 }
 
 func inline(manifests ...string) string {
@@ -118,7 +129,8 @@ func (r rig) awaitCondition(ref, condition, want string) {
 	if !tc.Soon(func() bool {
 		obj := r.Get(ref)
 		c := obj.Condition(condition)
-		return c.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() && strings.Contains(c.At("status").Text()+" "+c.At("reason").Text()+": "+c.At("message").Text(), want)
+		return c.At("observedGeneration").Int() == obj.At("metadata", "generation").Int() &&
+			strings.Contains(c.At("status").Text()+" "+c.At("reason").Text()+": "+c.At("message").Text(), want)
 	}) {
 		r.t.Fatalf("%s: %s never had %q: %v", ref, condition, want, r.Get(ref).At("status").Raw())
 	}

@@ -28,7 +28,10 @@ func newMeters() *meters {
 			[]string{"kind", "resource_namespace", "name", "phase"}),
 		deploys: prometheus.NewHistogramVec(prometheus.HistogramOpts{Name: "landfall_deploy_seconds", Help: "Time from the start of a deploy to its end.",
 			Buckets: prometheus.ExponentialBuckets(0.25, 2, 13)}, []string{"outcome"}),
-		fetches:     prometheus.NewCounterVec(prometheus.CounterOpts{Name: "landfall_source_fetches_total", Help: "Times that a source was asked."}, []string{"succeeded"}),
+		fetches: prometheus.NewCounterVec(
+			prometheus.CounterOpts{Name: "landfall_source_fetches_total", Help: "Times that a source was asked."},
+			[]string{"succeeded"},
+		),
 		corrections: prometheus.NewCounter(prometheus.CounterOpts{Name: "landfall_drift_corrections_total", Help: "Objects that were put back."}),
 	}
 }

@@ -63,11 +63,13 @@ func (m *monitorActor) reports(ctx context.Context, obj *api.Monitor) ([]diagnos
 		return nil, err
 	}
 	absent := func(kind, name, message string) {
-		reports = append(reports, diagnose.Unread(object.Key{Kind: kind, Name: name}, "", health.Result{Status: health.Missing, Reason: "NotFound", Message: message}))
+		missing := health.Result{Status: health.Missing, Reason: "NotFound", Message: message}
+		reports = append(reports, diagnose.Unread(object.Key{Kind: kind, Name: name}, "", missing))
 	}
+	openHelm := func(ctx context.Context) (*release.Live, error) { return m.openHelm(ctx, obj, granted) }
 	if obj.Spec.HelmRelease == "" {
 		m.helm.drop()
-	} else if err := m.helm.keep(ctx, digest(key, m.revisions.Load()), func(ctx context.Context) (*release.Live, error) { return m.openHelm(ctx, obj, granted) }); err != nil {
+	} else if err := m.helm.keep(ctx, digest(key, m.revisions.Load()), openHelm); err != nil {
 		return nil, err
 	} else if m.helm.value == nil {
 		absent("HelmRelease", obj.Spec.HelmRelease, "there is no such release")
@@ -111,7 +113,13 @@ func (m *monitorActor) openHelm(ctx context.Context, obj *api.Monitor, granted a
 			m.wake()
 		}
 	}()
-	followed := release.Release{Name: obj.Spec.HelmRelease, Namespace: obj.Namespace, Client: granted.client, Watcher: granted.watcher, Viewing: granted.viewing}
+	followed := release.Release{
+		Name:      obj.Spec.HelmRelease,
+		Namespace: obj.Namespace,
+		Client:    granted.client,
+		Watcher:   granted.watcher,
+		Viewing:   granted.viewing,
+	}
 	live, err := followed.Follow(ctx, history)
 	if errors.Is(err, release.ErrNotFound) {
 		return nil, nil

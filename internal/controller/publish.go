@@ -25,7 +25,8 @@ func (a *actor[T]) resume(whole any, status *api.Status) {
 	a.written, a.announced = digest(whole), status.Phase
 }
 
-// publish writes the status if it has changed. Mere progress waits a little, since the verdict often follows at once, and longer while many deploys load the server.
+// publish writes the status if it has changed. Mere progress waits a little, since the verdict
+// often follows at once, and longer while many deploys load the server.
 func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, onlyProgress bool) {
 	obj, current := a.latest(), digest(whole)
 	if ctx.Err() != nil {
@@ -39,7 +40,7 @@ func (a *actor[T]) publish(ctx context.Context, whole any, status *api.Status, o
 		return
 	}
 	if err := a.patch(ctx, "/status", kube.Set("/status", whole)); err != nil {
-		a.Log.Error(err, "cannot write status", "kind", a.kind, "namespace", obj.GetNamespace(), "name", obj.GetName())
+		a.log().Error(err, "cannot write status")
 		a.alarm.after(errorPause)
 		return
 	}

@@ -49,7 +49,8 @@ func (c *controller) stubs(ctx context.Context, client *kube.Client, home string
 		if !resource.Namespaced {
 			key.Namespace = ""
 		} else if key.Namespace != home && !c.CrossNamespace {
-			return nil, fmt.Errorf("%s is in namespace %s, and references do not cross namespaces unless the controller runs with --allow-cross-namespace-refs", key, key.Namespace)
+			return nil, fmt.Errorf("%s is in namespace %s, and references do not cross namespaces "+
+				"unless the controller runs with --allow-cross-namespace-refs", key, key.Namespace)
 		}
 		stubs = append(stubs, key.Stub(resource.Version))
 	}
@@ -64,4 +65,20 @@ func queryOf(ctx context.Context, client *kube.Client, namespace string, selecto
 	resource, err := kindOf(ctx, client, selector.APIVersion, selector.Kind)
 	query.Kinds = []schema.GroupKind{resource.GroupKind()}
 	return query, err
+}
+
+// followReferences keeps a view of the dependencies, and of the ConfigMaps and Secrets that the spec names.
+func (r *releaseActor) followReferences(ctx context.Context, obj *api.Release, dependencies []api.Reference, local access) error {
+	named, err := r.stubs(ctx, r.client, obj.Namespace, dependencies)
+	if named = append(named, referenced(obj)...); err != nil {
+		return err
+	} else if len(named) == 0 {
+		r.references.drop()
+		return nil
+	}
+	err = r.references.keep(ctx, digest(local.key, named), func(ctx context.Context) (*watch.View, error) { return local.watch(ctx, named) })
+	if err == nil {
+		r.referenceReports, err = r.references.value.Sync(ctx)
+	}
+	return err
 }

@@ -126,14 +126,7 @@ func (r *releaseActor) engine(ctx context.Context, obj *api.Release) (*release.R
 	if err != nil {
 		return nil, "", err
 	}
-	dependencies, err := r.stubs(ctx, r.client, obj.Namespace, spec.DependsOn)
-	if named := append(dependencies, referenced(obj)...); err != nil {
-		return nil, "", err
-	} else if len(named) == 0 {
-		r.references.drop()
-	} else if err := r.references.keep(ctx, digest(local.key, named), func(ctx context.Context) (*watch.View, error) { return local.watch(ctx, named) }); err != nil {
-		return nil, "", err
-	} else if r.referenceReports, err = r.references.value.Sync(ctx); err != nil {
+	if err := r.followReferences(ctx, obj, spec.DependsOn, local); err != nil {
 		return nil, "", err
 	}
 	r.learnSecrets(ctx, spec)
@@ -168,7 +161,12 @@ func (r *releaseActor) judge(obj *api.Release, status statusEditor, running, wai
 	}
 	switch {
 	case obj.Spec.Suspend:
-		return verdict{phase: string(health.Suspended), reason: "Suspended", message: "reconciling is suspended", ready: released && running != nil && running.ready}
+		return verdict{
+			phase:   string(health.Suspended),
+			reason:  "Suspended",
+			message: "reconciling is suspended",
+			ready:   released && running != nil && running.ready,
+		}
 	case obj.Spec.Hibernate && (running == nil || running.ready):
 		return verdict{phase: phaseHibernated, reason: phaseHibernated, message: "scaled to zero", ready: true}
 	case obj.Spec.Hibernate:

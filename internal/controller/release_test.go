@@ -58,7 +58,8 @@ func TestTheLifeOfARelease(t *testing.T) {
 	}
 	for _, request := range r.Requests(t) {
 		own := request.ObjectRef.Resource == "events" || request.ObjectRef.Resource == "releases" || strings.Contains("get list watch", request.Verb)
-		if request.ObjectRef.Namespace == r.Name && request.UserAgent == "landfall" && !own && !strings.HasSuffix(request.ImpersonatedUser.Username, ":deployer") {
+		if request.ObjectRef.Namespace == r.Name && request.UserAgent == "landfall" && !own &&
+			!strings.HasSuffix(request.ImpersonatedUser.Username, ":deployer") {
 			t.Errorf("written as the controller: %+v", request)
 		}
 	}
@@ -156,7 +157,12 @@ func chartServer(t *testing.T, template string) *repository {
 			served.archives.Add(1)
 			zipped := gzip.NewWriter(w)
 			packed := tar.NewWriter(zipped)
-			_ = packed.AddFS(fstest.MapFS{"demo/Chart.yaml": {Data: []byte("{apiVersion: v2, name: demo, version: 1.0.0}")}, "demo/templates/a.yaml": {Data: []byte(template)}})
+			_ = packed.AddFS(
+				fstest.MapFS{
+					"demo/Chart.yaml":       {Data: []byte("{apiVersion: v2, name: demo, version: 1.0.0}")},
+					"demo/templates/a.yaml": {Data: []byte(template)},
+				},
+			)
 			_, _ = packed.Close(), zipped.Close()
 		}
 	}))
@@ -222,20 +228,29 @@ func TestATenantGetsNoMoreThanItsAccountMay(t *testing.T) {
 	r.put("Monitor", "peek", "serviceAccountName: default, objects: [{kind: Deployment, name: web}]")
 	r.awaitCondition("release/app", "Stalled", "AccessDenied")
 	r.awaitCondition("monitor/peek", "Healthy", "Unknown")
-	r.Put("apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: more}\nroleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}\nsubjects: [{kind: ServiceAccount, name: default}]")
+	r.Put(
+		"apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {name: more}\nroleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: deployer}\nsubjects: [{kind: ServiceAccount, name: default}]",
+	)
 	r.awaitReady("monitor/peek")
 	r.awaitCondition("release/app", "Stalled", "exited with code 1")
 
 	served := chartServer(t, tc.Workload("Deployment", "leaky", "{{ .Values.password }}", "1"))
 	r.put("Release", "leaky", "source: {chart: {repository: '"+served.URL+"', name: demo}}, valuesFrom: [{kind: Secret, name: db}]")
 	r.awaitCondition("release/leaky", "Stalled", "invalid image name")
-	r.Put("apiVersion: v1\nkind: Secret\nmetadata: {name: remote}\nstringData: {value: 'users: [{name: a, user: {token: planted-MARKER, exec: {command: absent}}}]'}")
+	r.Put(
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: remote}\nstringData: {value: 'users: [{name: a, user: {token: planted-MARKER, exec: {command: absent}}}]'}",
+	)
 	r.put("Release", "remote", inline(tc.ConfigMap("a", "1"))+", kubeConfig: {secretRef: {name: remote}}")
 	r.awaitCondition("release/remote", "Stalled", "may not use exec")
 
 	shown := ""
 	if !tc.Soon(func() bool {
-		shown = fmt.Sprint(r.Get("release/app").At("status").Raw(), r.Get("release/leaky").At("status").Raw(), r.Get("release/remote").At("status").Raw(), r.Get("events").Raw())
+		shown = fmt.Sprint(
+			r.Get("release/app").At("status").Raw(),
+			r.Get("release/leaky").At("status").Raw(),
+			r.Get("release/remote").At("status").Raw(),
+			r.Get("events").Raw(),
+		)
 		posted.Range(func(body, _ any) bool { shown += body.(string); return true })
 		return strings.Contains(shown, `"text":"Release `+r.Name+`/remote is Failed`)
 	}) || strings.Contains(shown, "MARKER") || strings.Contains(shown, "last words") {

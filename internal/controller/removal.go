@@ -18,8 +18,7 @@ func (r *releaseActor) abandons(ctx context.Context, obj *api.Release) bool {
 		return false
 	}
 	// In a namespace that is going, the account and the records go too, and nothing can be locked.
-	namespace := r.namespace(ctx, obj.Namespace)
-	going := namespace != nil && namespace.GetDeletionTimestamp() != nil
+	going := r.terminating(ctx, obj.Namespace)
 	neverRan := r.status.Revision == 0 && len(r.status.History) == 0 && r.status.Attempt.Outcome == outcomeDenied
 	return r.removed || !slices.Contains(obj.Finalizers, finalizer) && !r.finalized || obj.Spec.DeletionPolicy == "Orphan" || neverRan ||
 		going && (obj.Spec.KubeConfig == nil || r.remote.end == nil || r.status.Attempt.Digest == removalDigest(obj))

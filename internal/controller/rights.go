@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
-	"sigs.k8s.io/controller-runtime/pkg/cache"
-
 	authorization "k8s.io/api/authorization/v1"
 	rbac "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -67,24 +65,13 @@ func (r *rights) use(account string, change int) {
 	}
 }
 
-func (r *rights) watch(m manager.Manager) error {
-	doubt := func(obj any) {
-		namespace := ""
-		if role, is := obj.(client.Object); is {
-			namespace = role.GetNamespace()
-		}
-		r.doubt(namespace, authorizerLag)
-	}
+func (r *rights) watch(m manager.Manager) (err error) {
 	for _, kind := range []string{"Role", "RoleBinding", "ClusterRole", "ClusterRoleBinding"} {
-		informer, err := m.GetCache().GetInformer(r.ctx, metadataOf(rbac.SchemeGroupVersion.WithKind(kind)), cache.BlockUntilSynced(false))
-		if err == nil {
-			_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: doubt, DeleteFunc: doubt, UpdateFunc: func(_, obj any) { doubt(obj) }})
-		}
-		if err != nil {
-			return err
-		}
+		err = errors.Join(err, onChange(r.ctx, m, metadataOf(rbac.SchemeGroupVersion.WithKind(kind)), func(changed client.Object) {
+			r.doubt(changed.GetNamespace(), authorizerLag)
+		}))
 	}
-	return nil
+	return err
 }
 
 func (r *rights) doubt(namespace string, delay time.Duration) {
@@ -123,7 +110,8 @@ func (r *rights) review(who grantee, g *grant) {
 	var review authorization.SelfSubjectRulesReview
 	review.Spec.Namespace = cmp.Or(who.namespace, noNamespace)
 	question, _ := json.Marshal(review)
-	answer, err := r.client.As(who.account).Do(r.ctx, kube.Request{Method: http.MethodPost, Path: "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews", Body: question})
+	request := kube.Request{Method: http.MethodPost, Path: "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews", Body: question}
+	answer, err := r.client.As(who.account).Do(r.ctx, request)
 	if g.known = true; err != nil || json.Unmarshal(answer, &review) != nil {
 		r.doubt(who.namespace, errorPause)
 		return

@@ -12,13 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"sigs.k8s.io/controller-runtime/pkg/cache"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation"
-	toolscache "k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -33,19 +30,11 @@ import (
 
 // watchMembers wakes a ReleaseSet whenever one of its Releases changes.
 func (c *controller) watchMembers(ctx context.Context, m manager.Manager) error {
-	wake := func(obj any) {
-		if gone, is := obj.(toolscache.DeletedFinalStateUnknown); is {
-			obj = gone.Obj
-		}
-		if namespace, name, found := strings.Cut(obj.(client.Object).GetAnnotations()[setAnnotation], "/"); found {
+	return onChange(ctx, m, &api.Release{}, func(changed client.Object) {
+		if namespace, name, found := strings.Cut(changed.GetAnnotations()[setAnnotation], "/"); found {
 			c.sets.wake(client.ObjectKey{Namespace: namespace, Name: name})
 		}
-	}
-	informer, err := m.GetCache().GetInformer(ctx, &api.Release{}, cache.BlockUntilSynced(false))
-	if err == nil {
-		_, err = informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{AddFunc: wake, DeleteFunc: wake, UpdateFunc: func(_, obj any) { wake(obj) }})
-	}
-	return err
+	})
 }
 
 // setActor is the goroutine of one ReleaseSet.
@@ -65,7 +54,8 @@ func runSet(ctx context.Context, a *actor[*api.ReleaseSet]) {
 			return nil, nil
 		}
 		reports, err := s.converge(ctx, obj)
-		if namespace := a.namespace(ctx, obj.Namespace); obj.DeletionTimestamp != nil && (err == nil && len(reports) == 0 || err != nil && namespace != nil && namespace.GetDeletionTimestamp() != nil) {
+		emptied, beyondReach := err == nil && len(reports) == 0, err != nil && a.terminating(ctx, obj.Namespace)
+		if obj.DeletionTimestamp != nil && (emptied || beyondReach) {
 			a.setFinalizer(ctx, false)
 			return nil, nil
 		}
@@ -105,7 +95,7 @@ func (s *setActor) converge(ctx context.Context, set *api.ReleaseSet) (reports [
 		if live := existing[key]; wanted[key] != nil {
 			answers[i], faults[i] = s.write(ctx, granted.client, wanted[key], live)
 		} else if doubt == nil && live.DeletionTimestamp == nil {
-			faults[i] = granted.client.Delete(ctx, resourceOf("Release"), key.Namespace, key.Name, metav1.Preconditions{UID: &live.UID})
+			faults[i] = granted.client.Delete(ctx, resourceOf("Release"), key.Namespace, key.Name, kube.SameAs(live))
 		}
 	})
 	clear(s.applied)

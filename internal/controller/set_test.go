@@ -15,8 +15,14 @@ func TestAReleaseSetFollowsItsInputs(t *testing.T) {
 		return strings.Replace(tc.ConfigMap(name, value), "}", ", labels: {tenant: 'yes'}}", 1)
 	}
 	r.Put(input("a", "1") + input("b", "1"))
-	r.put("ReleaseSet", "all", "inputs: [{name: listed, data: {value: '3'}}], selector: {kind: ConfigMap, matchLabels: {tenant: 'yes'}}, template: {spec: {serviceAccountName: deployer, "+
-		inline(tc.ConfigMap("for-${input.name}", "${input.data.value}"))+"}}")
+	r.put(
+		"ReleaseSet",
+		"all",
+		"inputs: [{name: listed, data: {value: '3'}}], selector: {kind: ConfigMap, matchLabels: {tenant: 'yes'}}, template: {spec: {serviceAccountName: deployer, "+
+			inline(
+				tc.ConfigMap("for-${input.name}", "${input.data.value}"),
+			)+"}}",
+	)
 	r.Await("releaseset/all", "status.healthy", "3/3")
 	r.Put(input("a", "2"))
 	r.Delete("cm/b")

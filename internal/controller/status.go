@@ -56,7 +56,10 @@ func edit(status *api.Status, generation int64) statusEditor {
 }
 
 func (e statusEditor) set(name string, status metav1.ConditionStatus, reason, message string) {
-	meta.SetStatusCondition(&e.Conditions, metav1.Condition{Type: name, Status: status, Reason: reason, Message: brief(message), ObservedGeneration: e.generation})
+	meta.SetStatusCondition(
+		&e.Conditions,
+		metav1.Condition{Type: name, Status: status, Reason: reason, Message: brief(message), ObservedGeneration: e.generation},
+	)
 }
 
 func is(holds bool) metav1.ConditionStatus {
@@ -131,7 +134,12 @@ func (e statusEditor) observe(reports []diagnose.Report) verdict {
 		}
 	}
 	worst := diagnose.Worst(reports)
-	v := verdict{phase: string(worst), reason: string(worst), message: cmp.Or(release.Cause(reports), "all objects are healthy"), ready: worst == health.Healthy}
+	v := verdict{
+		phase:   string(worst),
+		reason:  string(worst),
+		message: cmp.Or(release.Cause(reports), "all objects are healthy"),
+		ready:   worst == health.Healthy,
+	}
 	e.Healthy, v.reconciling = fmt.Sprintf("%d/%d", fine, len(reports)), worst == health.Progressing
 	condition := is(v.ready)
 	switch worst {

@@ -29,7 +29,12 @@ var parameter = regexp.MustCompile(`\$\{input\.([^}]+)\}`)
 // inputFrom returns a matching object's parameters. A Secret gives no data, since that would end up in a Release.
 func inputFrom(obj *unstructured.Unstructured) field.Value {
 	metadata := field.Of(obj).At("metadata")
-	input := map[string]any{"name": obj.GetName(), "namespace": obj.GetNamespace(), "labels": metadata.At("labels").Raw(), "annotations": metadata.At("annotations").Raw()}
+	input := map[string]any{
+		"name":        obj.GetName(),
+		"namespace":   obj.GetNamespace(),
+		"labels":      metadata.At("labels").Raw(),
+		"annotations": metadata.At("annotations").Raw(),
+	}
 	if obj.GetKind() != "Secret" {
 		input["data"], input["spec"] = obj.Object["data"], obj.Object["spec"]
 	}

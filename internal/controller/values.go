@@ -91,7 +91,8 @@ func (r *releaseActor) learnSecrets(ctx context.Context, spec api.ReleaseSpec) {
 		values, _ := texts[0].parse()
 		hidden := map[string]any{}
 		collectStrings(field.From(values), hidden)
-		r.secrets = append(slices.Clip(r.secrets[max(len(r.secrets)-maxHistory*len(spec.ValuesFrom), 0):]), apply.With(object.Key{Kind: "Secret", Name: key}.Stub("v1"), hidden, "stringData"))
+		recent := r.secrets[max(len(r.secrets)-maxHistory*len(spec.ValuesFrom), 0):]
+		r.secrets = append(slices.Clip(recent), apply.With(object.Key{Kind: "Secret", Name: key}.Stub("v1"), hidden, "stringData"))
 	}
 }
 

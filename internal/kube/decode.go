@@ -30,7 +30,11 @@ type decoder struct {
 }
 
 func newDecoder(reader io.Reader) *decoder {
-	return &decoder{json: jsontext.NewDecoder(reader, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)), names: map[string]string{}, values: map[string]any{}}
+	return &decoder{
+		json:   jsontext.NewDecoder(reader, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
+		names:  map[string]string{},
+		values: map[string]any{},
+	}
 }
 
 // Decode reads one object, with its managed fields trimmed as [FieldsText] says.

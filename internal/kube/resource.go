@@ -61,8 +61,13 @@ func DefinedBy(obj *unstructured.Unstructured) (resources []Resource) {
 	for _, version := range spec.At("versions").List() {
 		if version.At("served").True() {
 			resources = append(resources, Resource{
-				GroupVersionKind: schema.GroupVersionKind{Group: spec.At("group").Text(), Version: version.At("name").Text(), Kind: spec.At("names", "kind").Text()},
-				Name:             spec.At("names", "plural").Text(), Namespaced: spec.At("scope").Text() == "Namespaced",
+				GroupVersionKind: schema.GroupVersionKind{
+					Group:   spec.At("group").Text(),
+					Version: version.At("name").Text(),
+					Kind:    spec.At("names", "kind").Text(),
+				},
+				Name:       spec.At("names", "plural").Text(),
+				Namespaced: spec.At("scope").Text() == "Namespaced",
 			})
 		}
 	}

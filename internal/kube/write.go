@@ -51,3 +51,8 @@ func Set(path string, value any) PatchStep { return PatchStep{"add", path, value
 func (c *Client) Patch(ctx context.Context, path string, steps ...PatchStep) (*unstructured.Unstructured, error) {
 	return c.Send(ctx, Request{Method: http.MethodPatch, Path: path, ContentType: "application/json-patch+json", Accept: MetadataOnly}, steps)
 }
+
+// SameAs is the precondition that an object has not been made anew since it was read.
+func SameAs(obj metav1.Object) metav1.Preconditions {
+	return metav1.Preconditions{UID: new(obj.GetUID())}
+}

@@ -147,7 +147,8 @@ func overQuota(cluster diagnose.Cluster, s *apply.Step, grown map[string]corev1.
 			used, more := quota.Status.Used[name], growth[name]
 			total := used.DeepCopy()
 			if total.Add(more); limited && more.Sign() > 0 && total.Cmp(hard) > 0 && len(quota.Spec.Scopes) == 0 && quota.Spec.ScopeSelector == nil {
-				return new(diagnose.Refusal(s.Body, fmt.Sprintf("pods is forbidden: exceeded quota: %s, requested: %[2]s=%[3]s, used: %[2]s=%[4]s, limited: %[2]s=%[5]s", quota.Name, name, &more, &used, &hard)))
+				const asTheServerSays = "pods is forbidden: exceeded quota: %s, requested: %[2]s=%[3]s, used: %[2]s=%[4]s, limited: %[2]s=%[5]s"
+				return new(diagnose.Refusal(s.Body, fmt.Sprintf(asTheServerSays, quota.Name, name, &more, &used, &hard)))
 			}
 		}
 	}

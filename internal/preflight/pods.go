@@ -66,9 +66,11 @@ func (c Check) tryPod(ctx context.Context, s *apply.Step) *diagnose.Cause {
 	pod.Spec.ServiceAccountName, pod.Spec.DeprecatedServiceAccount, pod.Spec.PriorityClassName = "", "", ""
 	for _, claim := range field.Of(s.Body).At("spec", "volumeClaimTemplates").List() {
 		name := claim.At("metadata", "name").Text()
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}})
+		source := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: name}}
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: source})
 	}
-	_, err := c.Client.Send(ctx, kube.Request{Method: http.MethodPost, Path: kube.Core("Pod").Path(s.Key.Namespace, ""), Query: url.Values{"dryRun": {"All"}}, Once: true}, pod)
+	request := kube.Request{Method: http.MethodPost, Path: kube.Core("Pod").Path(s.Key.Namespace, ""), Query: url.Values{"dryRun": {"All"}}, Once: true}
+	_, err := c.Client.Send(ctx, request, pod)
 	if !apierrors.IsForbidden(err) || kube.Denied(err) || strings.Contains(err.Error(), "not found") {
 		return nil
 	}

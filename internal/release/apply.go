@@ -62,7 +62,9 @@ func (p *proposal) deploy(ctx context.Context) (result *Result, err error) {
 		return p.result, p.succeed(ctx, lock, done)
 	}
 	p.record.Untouched = !p.touched()
-	if healthy == nil || p.NoRollback || p.result.Outcome == Interrupted || p.record.Untouched && p.history.Standing()[len(p.history.Standing())-2] == healthy {
+	standing := p.history.Standing()
+	nothingToUndo := healthy == nil || p.record.Untouched && standing[len(standing)-2] == healthy
+	if nothingToUndo || p.NoRollback || p.result.Outcome == Interrupted {
 		return p.result, errors.Join(err, p.fail(ctx, lock))
 	}
 	// The failed revision stays locked until its rollback is, so that no other run gets between them.

@@ -48,7 +48,13 @@ stringData: {password: hunter2-hunter2}
 
 func TestAnApplyThatChangesNothingWritesNothing(t *testing.T) {
 	r := newRig(t)
-	source := chart(nil, "templates/a.yaml", respelt+tc.ConfigMap("rev", "{{ .Release.Revision }} {{ .Release.IsInstall }}"), "templates/hook.yaml", tc.Job("migrate", 0, `helm.sh/hook: "pre-install,pre-upgrade"`))
+	source := chart(
+		nil,
+		"templates/a.yaml",
+		respelt+tc.ConfigMap("rev", "{{ .Release.Revision }} {{ .Release.IsInstall }}"),
+		"templates/hook.yaml",
+		tc.Job("migrate", 0, `helm.sh/hook: "pre-install,pre-upgrade"`),
+	)
 	r.passes(source)
 	before := r.Writes("landfall")
 	if result := r.passes(source); result.NewRevision || len(result.Hooks) > 0 || len(result.Objects) != 3 || r.Writes("landfall") != before {
@@ -106,7 +112,12 @@ func TestTheLiveCountOfReplicasIsKeptForAnAutoscaler(t *testing.T) {
 func TestHibernateAndWake(t *testing.T) {
 	r := newRig(t)
 	cron := "---\napiVersion: batch/v1\nkind: CronJob\nmetadata: {name: nightly}\nspec: {schedule: '0 0 1 1 *', jobTemplate: {spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}}\n"
-	set := strings.Replace(withReplicas(tc.Workload("StatefulSet", "db", tc.Image, "1"), 2), "  selector:", "  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}\n  selector:", 1)
+	set := strings.Replace(
+		withReplicas(tc.Workload("StatefulSet", "db", tc.Image, "1"), 2),
+		"  selector:",
+		"  persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}\n  selector:",
+		1,
+	)
 	r.passes(plain(web("1"), autoscaler, set, cron))
 	r.Patch("deploy/web/scale", `{"spec":{"replicas":3}}`)
 	for range 2 {
@@ -207,7 +218,17 @@ func TestAnObjectWaitsForTheOneThatItNames(t *testing.T) {
 
 func TestRightsInOneNamespaceAreEnough(t *testing.T) {
 	r := newRig(t)
-	r = r.through(tc.Restricted(t, r.Space.Name, rbac.PolicyRule{APIGroups: []string{"", "apps", "batch"}, Resources: []string{"secrets", "deployments", "replicasets", "pods", "jobs"}, Verbs: []string{"*"}}))
+	r = r.through(
+		tc.Restricted(
+			t,
+			r.Space.Name,
+			rbac.PolicyRule{
+				APIGroups: []string{"", "apps", "batch"},
+				Resources: []string{"secrets", "deployments", "replicasets", "pods", "jobs"},
+				Verbs:     []string{"*"},
+			},
+		),
+	)
 	r.passes(plain(web("1")))
 	result := r.fails(plain(web("1"), tc.Job("bad", 1, "")))
 	if !strings.Contains(fmt.Sprint(result.Warnings), "not allowed to read logs") || !result.Rollback.Passed() {

@@ -95,7 +95,8 @@ func (r *rollout) await(ctx context.Context, applier *apply.Applier, keys []obje
 		return err
 	}
 	r.result.conclude(verdict.Outcome)
-	if at := slices.IndexFunc(verdict.Reports, func(report diagnose.Report) bool { return report.Reason == watch.ReasonReadFailed }); at >= 0 && verdict.Outcome == gate.TimedOut {
+	unread := func(report diagnose.Report) bool { return report.Reason == watch.ReasonReadFailed }
+	if at := slices.IndexFunc(verdict.Reports, unread); at >= 0 && verdict.Outcome == gate.TimedOut {
 		r.warn("the cluster could not be read at the end: " + verdict.Reports[at].Message)
 	}
 	return errDecided

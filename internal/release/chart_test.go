@@ -16,9 +16,34 @@ func hook(name string, exit int, events, more string) string {
 
 func TestHooksRunInEveryPhaseByWeight(t *testing.T) {
 	r := newRig(t)
-	hooks := hook("a-late", 0, "pre-install", `helm.sh/hook-weight: "5"`) + hook("z-early", 0, "pre-install", `helm.sh/hook-weight: "-1", helm.sh/hook-delete-policy: hook-succeeded`) +
-		hook("before", 0, "pre-upgrade,pre-rollback,pre-delete", "") + hook("check", 0, "test", "") +
-		strings.Replace(hook("x", 0, "post-install,post-upgrade,post-rollback,post-delete", ""), "name: x,", "generateName: after-,", 1)
+	hooks := hook(
+		"a-late",
+		0,
+		"pre-install",
+		`helm.sh/hook-weight: "5"`,
+	) + hook(
+		"z-early",
+		0,
+		"pre-install",
+		`helm.sh/hook-weight: "-1", helm.sh/hook-delete-policy: hook-succeeded`,
+	) +
+		hook(
+			"before",
+			0,
+			"pre-upgrade,pre-rollback,pre-delete",
+			"",
+		) + hook(
+		"check",
+		0,
+		"test",
+		"",
+	) +
+		strings.Replace(
+			hook("x", 0, "post-install,post-upgrade,post-rollback,post-delete", ""),
+			"name: x,",
+			"generateName: after-,",
+			1,
+		)
 	source := func(value string) []string {
 		return []string{"templates/a.yaml", tc.ConfigMap("a", value), "templates/hooks.yaml", hooks}
 	}
@@ -86,7 +111,12 @@ func TestAChartsCRDsAreUpgradedUnlessAStoredVersionWouldGo(t *testing.T) {
 	group := r.Space.Name + ".example.com"
 	crd := "CustomResourceDefinition/widgets." + group
 	source := func(version, properties, spec string) []string {
-		return []string{"crds/w.yaml", definition(group, version, properties), "templates/w.yaml", "apiVersion: " + group + "/v1\nkind: Widget\nmetadata: {name: w}\nspec: {" + spec + "}\n"}
+		return []string{
+			"crds/w.yaml",
+			definition(group, version, properties),
+			"templates/w.yaml",
+			"apiVersion: " + group + "/v1\nkind: Widget\nmetadata: {name: w}\nspec: {" + spec + "}\n",
+		}
 	}
 	r.refuses(chart(nil, source("v1", "a: {type: string}", "typo: x")...), "unknown field spec.typo")
 	r.passes(chart(nil, source("v1", "a: {type: string}", "a: x")...))

@@ -135,7 +135,11 @@ func TestANamespaceThatIsBeingDeleted(t *testing.T) {
 func TestAnAggregatedAPIThatIsDownHoldsUpOnlyItsOwnKinds(t *testing.T) {
 	r := newRig(t)
 	group := r.Space.Name + ".example.com"
-	service := fmt.Sprintf("---\napiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1.%s}\nspec: {group: %[1]s, version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {name: none, namespace: %s}}\n", group, r.Space.Name)
+	service := fmt.Sprintf(
+		"---\napiVersion: apiregistration.k8s.io/v1\nkind: APIService\nmetadata: {name: v1.%s}\nspec: {group: %[1]s, version: v1, groupPriorityMinimum: 1, versionPriority: 1, insecureSkipTLSVerify: true, service: {name: none, namespace: %s}}\n",
+		group,
+		r.Space.Name,
+	)
 	r.Put(service)
 	defer r.Space.Delete("apiservice/v1." + group)
 	if !tc.Soon(func() bool {

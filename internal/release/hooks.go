@@ -9,7 +9,6 @@ import (
 
 	helmrelease "helm.sh/helm/v4/pkg/release/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"landfall.dev/landfall/internal/apply"
@@ -139,7 +138,7 @@ func (r *rollout) clearWay(ctx context.Context, applier *apply.Applier, h hookSt
 }
 
 func (r *rollout) deleteHook(ctx context.Context, h hookStep, live *unstructured.Unstructured) error {
-	err := r.Client.Delete(ctx, h.Resource, h.Key.Namespace, live.GetName(), metav1.Preconditions{UID: new(live.GetUID())})
+	err := r.Client.Delete(ctx, h.Resource, h.Key.Namespace, live.GetName(), kube.SameAs(live))
 	if err != nil && !apierrors.IsConflict(err) {
 		return fmt.Errorf("delete hook %s: %w", h.Key, err)
 	}

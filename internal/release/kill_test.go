@@ -63,7 +63,8 @@ func TestTheNextRunConvergesAfterAKillAtAnyWrite(t *testing.T) {
 					r.passes(revision(9, web))
 					r.expectObjects("cm", "only-9 shared")
 					r.Expect("cm/shared", "data.value", "9")
-					if history := r.history(); history.Busy() != nil || len(history.Standing()) != 1 || claim != "" && r.Get("pvc/data").At("metadata", "uid").Text() != claim {
+					if history := r.history(); history.Busy() != nil || len(history.Standing()) != 1 ||
+						claim != "" && r.Get("pvc/data").At("metadata", "uid").Text() != claim {
 						t.Error("a lock is left, or the claim was replaced")
 					}
 				})
@@ -84,7 +85,9 @@ func TestAppliesAtOnceTakeTurns(t *testing.T) {
 			// It outlasts its lease, so only renewing it keeps the others out.
 			own.Lease, own.Gate.Soak = 8*time.Second, time.Duration(i/3)*9*time.Second
 			own.Observer = onReports(func() {
-				if got := r.Get("cm/shared").At("data", "value").Text(); got != version && r.Get("deploy/web").At("spec", "template", "metadata", "labels", "version").Text() == version && r.Get("cm/shared").At("data", "value").Text() != version {
+				got := r.Get("cm/shared").At("data", "value").Text()
+				if got != version && r.Get("deploy/web").At("spec", "template", "metadata", "labels", "version").Text() == version &&
+					r.Get("cm/shared").At("data", "value").Text() != version {
 					t.Errorf("run %s sees the write of run %s", version, got)
 				}
 			})

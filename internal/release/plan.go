@@ -80,7 +80,8 @@ func (p *proposal) awaitsRelease(refusal *apply.Refusal) bool {
 		namespace := refusal.Step.Key.Namespace
 		return p.CreateNamespace && namespace == p.Namespace || p.documents[object.NewKey(object.Namespace, "", namespace)].Object != nil
 	}
-	return apierrors.IsNotFound(refusal.Err) || strings.HasSuffix(refusal.Err.Error(), "not found") || slices.ContainsFunc(p.allSteps(), func(s *apply.Step) bool {
+	absent := apierrors.IsNotFound(refusal.Err) || strings.HasSuffix(refusal.Err.Error(), "not found")
+	return absent || slices.ContainsFunc(p.allSteps(), func(s *apply.Step) bool {
 		return s.Action != apply.Unchanged && s.Key.GroupKind() == object.CRD && s.Key.Name == refusal.Step.Resource.Name+"."+refusal.Step.Key.Group
 	})
 }

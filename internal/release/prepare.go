@@ -84,7 +84,9 @@ func (op *operation) render(ctx context.Context, loaded *render.Loaded, target r
 	rendered, err := loaded.Render(ctx, target)
 	if err != nil {
 		return nil, Invalid(err)
-	} else if len(rendered.Documents)+len(rendered.Hooks)+len(rendered.CRDs) == 0 || len(rendered.Documents) == 0 && healthy != nil && healthy.Manifest != "" {
+	}
+	wouldEmpty := healthy != nil && healthy.Manifest != ""
+	if len(rendered.Documents) == 0 && (wouldEmpty || len(rendered.Hooks)+len(rendered.CRDs) == 0) {
 		return nil, InputError{errors.New("the source has no objects, so nothing was changed; to remove a release, use landfall delete")}
 	}
 	record := &store.Record{Hooks: rendered.Hooks, Remarks: store.Remarks{Source: op.Source, Controller: op.Controller}}

@@ -83,7 +83,8 @@ var ErrNotFound = errors.New("not found")
 // ValidateName refuses a name that Helm would.
 func ValidateName(name string) error {
 	if chartutil.ValidateReleaseName(name) != nil {
-		return InputError{fmt.Errorf("%q cannot name a release: use up to 53 lower-case letters, digits, '-' and '.', with a letter or digit at each end", name)}
+		const rule = "use up to 53 lower-case letters, digits, '-' and '.', with a letter or digit at each end"
+		return InputError{fmt.Errorf("%q cannot name a release: %s", name, rule)}
 	}
 	return nil
 }

@@ -41,9 +41,11 @@ func (op *operation) rollbackTarget(ctx context.Context, revision int) (*store.E
 	if err != nil {
 		return nil, err
 	}
+	inputs := inputsOf(current.Metadata(), current.Config)
 	for _, entry := range slices.Backward(op.history.Entries) {
 		if entry != last && entry.Good() {
-			if record, err := entry.Open(ctx, op.Client); err != nil || record.Manifest != current.Manifest || inputsOf(record.Metadata(), record.Config) != inputsOf(current.Metadata(), current.Config) {
+			record, err := entry.Open(ctx, op.Client)
+			if err != nil || record.Manifest != current.Manifest || inputsOf(record.Metadata(), record.Config) != inputs {
 				return entry, err
 			}
 		}
@@ -59,8 +61,12 @@ func (op *operation) rollBack(ctx context.Context, target *store.Entry, release 
 	if err != nil {
 		return nil, err
 	}
-	r.record = &store.Record{Content: r.record.Content, Hooks: r.record.Hooks, Info: helmrelease.Info{Notes: r.record.Info.Notes, RollbackRevision: target.Version},
-		Remarks: store.Remarks{Source: target.Source, Controller: op.Controller}}
+	r.record = &store.Record{
+		Content: r.record.Content,
+		Hooks:   r.record.Hooks,
+		Info:    helmrelease.Info{Notes: r.record.Info.Notes, RollbackRevision: target.Version},
+		Remarks: store.Remarks{Source: target.Source, Controller: op.Controller},
+	}
 	r.record.Hooks = slices.Clone(r.record.Hooks)
 	for i, hook := range r.record.Hooks {
 		r.record.Hooks[i] = new(*hook)

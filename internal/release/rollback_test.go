@@ -100,8 +100,25 @@ func TestARecordOverOneMebibyteIsStoredInParts(t *testing.T) {
 func TestPruningSparesWhatItShould(t *testing.T) {
 	r := newRig(t)
 	kept := strings.Replace(tc.ConfigMap("kept", "1"), "{name: kept}", "{name: kept, annotations: {helm.sh/resource-policy: keep}}", 1)
-	r.passes(plain(tc.ConfigMap("stays", "1"), tc.ConfigMap("goes", "1"), tc.ConfigMap("adopted", "1"), tc.ConfigMap("remade", "1"), kept, tc.Claim("data"), tc.Claim("scratch")))
-	r.Patch("cm/adopted", fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q,"controller":true}]}}`, r.Space.Name, r.Get("ns/"+r.Space.Name).At("metadata", "uid").Text()))
+	r.passes(
+		plain(
+			tc.ConfigMap("stays", "1"),
+			tc.ConfigMap("goes", "1"),
+			tc.ConfigMap("adopted", "1"),
+			tc.ConfigMap("remade", "1"),
+			kept,
+			tc.Claim("data"),
+			tc.Claim("scratch"),
+		),
+	)
+	r.Patch(
+		"cm/adopted",
+		fmt.Sprintf(
+			`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"Namespace","name":%q,"uid":%q,"controller":true}]}}`,
+			r.Space.Name,
+			r.Get("ns/"+r.Space.Name).At("metadata", "uid").Text(),
+		),
+	)
 	r.Space.Delete("cm/remade")
 	r.Put(strings.Replace(tc.ConfigMap("remade", "theirs"), "{name: remade}", "{name: remade, labels: {app.kubernetes.io/managed-by: Helm}}", 1))
 
@@ -124,8 +141,10 @@ func TestPruningSparesWhatItShould(t *testing.T) {
 func TestAReleaseWakesAlthoughOneOfItsKindsIsGone(t *testing.T) {
 	r := newRig(t)
 	group := r.Space.Name + ".example.com"
-	r.Put(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.%s}, spec: {group: %[1]s, scope: Namespaced,
-  names: {kind: Thing, plural: things}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`, group))
+	r.Put(
+		fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things.%s}, spec: {group: %[1]s, scope: Namespaced,
+  names: {kind: Thing, plural: things}, versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}`, group),
+	)
 	awaitServed := func(want bool) {
 		tc.Soon(func() bool {
 			api, _ := r.Release.Client.Rediscover(t.Context())

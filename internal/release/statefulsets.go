@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"landfall.dev/landfall/diagnose"
 	"landfall.dev/landfall/internal/field"
 	"landfall.dev/landfall/internal/kube"
@@ -41,7 +39,7 @@ func (r *rollout) replacePod(ctx context.Context, owner, key object.Key) {
 		return
 	}
 	r.replaced[string(pod.GetUID())] = true
-	if err := r.Client.Delete(ctx, pods, key.Namespace, key.Name, metav1.Preconditions{UID: new(pod.GetUID())}); err != nil {
+	if err := r.Client.Delete(ctx, pods, key.Namespace, key.Name, kube.SameAs(pod)); err != nil {
 		r.warn("cannot replace " + key.String() + ": " + err.Error())
 	}
 }

@@ -112,7 +112,8 @@ func (op *operation) lock(ctx context.Context, record *store.Record, create bool
 		return nil, InputError{fmt.Errorf("namespace %s does not exist; --create-namespace makes it", op.Namespace)}
 	}
 	request := kube.Request{Method: http.MethodPost, Path: "/api/v1/namespaces"}
-	if _, err := op.Client.Send(ctx, request, object.NewKey(object.Namespace, "", op.Namespace).Stub("v1").Object); err != nil && !apierrors.IsAlreadyExists(err) {
+	namespace := object.NewKey(object.Namespace, "", op.Namespace).Stub("v1")
+	if _, err := op.Client.Send(ctx, request, namespace.Object); err != nil && !apierrors.IsAlreadyExists(err) {
 		return nil, fmt.Errorf("create namespace %s: %w", op.Namespace, err)
 	}
 	return op.history.Lock(ctx, record, op.Lease, op.lose)

@@ -89,7 +89,13 @@ func (l *Loaded) execute(ctx context.Context, result *Result, target Target) (ma
 	} else if l.input.confined() && !l.input.SkipSchema && anyChart(result.Chart, loadsSchemas) {
 		return nil, fmt.Errorf("its values schema refers to another file or URL, which the controller does not load")
 	}
-	options := common.ReleaseOptions{Name: target.Name, Namespace: target.Namespace, Revision: target.Revision, IsInstall: !target.Upgrade, IsUpgrade: target.Upgrade}
+	options := common.ReleaseOptions{
+		Name:      target.Name,
+		Namespace: target.Namespace,
+		Revision:  target.Revision,
+		IsInstall: !target.Upgrade,
+		IsUpgrade: target.Upgrade,
+	}
 	values, err := util.ToRenderValuesWithSchemaValidation(result.Chart, result.Config, options, capabilities, l.input.SkipSchema)
 	if err != nil {
 		return nil, fmt.Errorf("%s", quotedValue.ReplaceAllString(err.Error(), "${1}the value $2"))
@@ -123,7 +129,8 @@ func (l *Loaded) sortOut(files map[string]string, result *Result) error {
 		split := releaseutil.SplitManifests(files[name])
 		for i := range len(split) {
 			text := split["manifest-"+strconv.Itoa(i)]
-			pieces, unparsed = append(pieces, piece{file: name, text: text}), append(unparsed, manifest.File{Name: result.Shown(name), Data: []byte(text), Rendered: true})
+			pieces = append(pieces, piece{file: name, text: text})
+			unparsed = append(unparsed, manifest.File{Name: result.Shown(name), Data: []byte(text), Rendered: true})
 		}
 	}
 	parsed, err := manifest.Reader{Variables: l.input.Variables}.ParseEach(unparsed)

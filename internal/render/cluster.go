@@ -89,7 +89,11 @@ func capabilitiesOf(ctx context.Context, target cluster, definitions []manifest.
 	if err != nil {
 		return nil, fmt.Errorf("read the cluster's version: %w", err)
 	}
-	capabilities := &common.Capabilities{KubeVersion: *parsed, APIVersions: slices.Clone(known.APIVersions), HelmVersion: common.DefaultCapabilities.HelmVersion}
+	capabilities := &common.Capabilities{
+		KubeVersion: *parsed,
+		APIVersions: slices.Clone(known.APIVersions),
+		HelmVersion: common.DefaultCapabilities.HelmVersion,
+	}
 	capabilities.HelmVersion.Version = helmVersion
 	for _, doc := range definitions {
 		for _, resource := range kube.DefinedBy(doc.Object) {

@@ -77,7 +77,9 @@ func (f *kustomizeFiles) read(name string) (data []byte, err error) {
 		return nil, err
 	}
 	isRecipe := slices.Contains(kustomizationNames, filepath.Base(name))
-	if text, err := manifest.Text(name, data); err == nil && (isRecipe || manifest.HasExtension(name) && !strings.HasPrefix(text, string(data[:min(len(data), 1)]))) {
+	text, err := manifest.Text(name, data)
+	hadMark := !strings.HasPrefix(text, string(data[:min(len(data), 1)]))
+	if err == nil && (isRecipe || hadMark && manifest.HasExtension(name)) {
 		data = []byte(text)
 	}
 	if err := f.vetter.Vet(name, string(data)); err != nil || !f.confined {

@@ -11,7 +11,8 @@ import (
 var (
 	remotePath = regexp.MustCompile(`(?i)://|^git::|^github\.com[/:]|^[\w.-]+@`)
 	// pathFields are where a kustomization or a built-in plugin names something to load.
-	pathFields = regexp.MustCompile(`(?i)^(resources|bases|components|crds|configurations|generators|transformers|validators|patches|patchesStrategicMerge|paths?|files|envs?|\w*FilePath)$`)
+	pathFields = regexp.MustCompile(`(?i)^(resources|bases|components|crds|configurations|generators|transformers|validators` +
+		`|patches|patchesStrategicMerge|paths?|files|envs?|\w*FilePath)$`)
 )
 
 // remoteIn returns a URL that Kustomize would load because of a text, or "".

@@ -93,11 +93,31 @@ func TestValuesOfTheRevisionBefore(t *testing.T) {
 
 func TestDependenciesSchemasAndNotes(t *testing.T) {
 	content := files(
-		"app/Chart.yaml", metadata+"dependencies: [{name: db, version: 1.x, repository: 'file://../db', condition: db.enabled}]\n", "app/templates/a.yaml", shown,
-		"app/templates/NOTES.txt", "Welcome to {{ .Release.Name }}", "app/values.schema.json", `{"properties": {"a": {"type": "string", "pattern": "^[a-z]+$"}}}`,
-		"app/.helmignore", "drafts/\n", "app/templates/drafts/x.yaml", "{{ fail \"ignored\" }}",
-		"db/Chart.yaml", strings.Replace(metadata, "app", "db", 1), "db/templates/a.yaml", shown)
-	expect(t, render.Input{Content: content, Values: map[string]any{"db": map[string]any{"a": "below"}}}, render.Target{}, "app/charts/db/templates/a.yaml", "below", "Welcome to shop")
+		"app/Chart.yaml",
+		metadata+"dependencies: [{name: db, version: 1.x, repository: 'file://../db', condition: db.enabled}]\n",
+		"app/templates/a.yaml",
+		shown,
+		"app/templates/NOTES.txt",
+		"Welcome to {{ .Release.Name }}",
+		"app/values.schema.json",
+		`{"properties": {"a": {"type": "string", "pattern": "^[a-z]+$"}}}`,
+		"app/.helmignore",
+		"drafts/\n",
+		"app/templates/drafts/x.yaml",
+		"{{ fail \"ignored\" }}",
+		"db/Chart.yaml",
+		strings.Replace(metadata, "app", "db", 1),
+		"db/templates/a.yaml",
+		shown,
+	)
+	expect(
+		t,
+		render.Input{Content: content, Values: map[string]any{"db": map[string]any{"a": "below"}}},
+		render.Target{},
+		"app/charts/db/templates/a.yaml",
+		"below",
+		"Welcome to shop",
+	)
 	expect(t, render.Input{Content: content, Values: map[string]any{"db": map[string]any{"enabled": false}}}, render.Target{}, "!charts/db", "!error")
 	expect(t, render.Input{Content: content, Values: map[string]any{"a": "Hunter2"}}, render.Target{}, "error", "/a", "!Hunter2")
 }
@@ -106,7 +126,16 @@ func TestValueFlags(t *testing.T) {
 	dir := t.TempDir()
 	name := filepath.Join(dir, "my values.yaml")
 	_ = os.WriteFile(name, []byte("\xff\xfea\x00:\x00 \x00f\x00\r\x00\n\x00b\x00:\x00 \x00f\x00\r\x00\n\x00"), 0o600)
-	got, err := render.ValueFlags{Files: []string{name}, Set: []string{"b=1,c[0]=x"}, Strings: []string{"d=2"}, JSON: []string{`e={"f":true}`}, Literals: []string{"g=a,b"}}.Merge(t.Context(), nil)
+	got, err := render.ValueFlags{
+		Files:    []string{name},
+		Set:      []string{"b=1,c[0]=x"},
+		Strings:  []string{"d=2"},
+		JSON:     []string{`e={"f":true}`},
+		Literals: []string{"g=a,b"},
+	}.Merge(
+		t.Context(),
+		nil,
+	)
 	if diff := cmp.Diff(map[string]any{"a": "f", "b": int64(1), "c": []any{"x"}, "d": "2", "e": map[string]any{"f": true}, "g": "a,b"}, got); diff != "" {
 		t.Error(err, diff)
 	}
@@ -119,7 +148,14 @@ func TestValueFlags(t *testing.T) {
 }
 
 func TestKustomizeAndTransforms(t *testing.T) {
-	content := files("app/kustomization.yaml", "\ufeffresources: [../base]\r\nnamePrefix: x-\r\n", "base/kustomization.yaml", "resources: [p.yaml]", "base/p.yaml", pod)
+	content := files(
+		"app/kustomization.yaml",
+		"\ufeffresources: [../base]\r\nnamePrefix: x-\r\n",
+		"base/kustomization.yaml",
+		"resources: [p.yaml]",
+		"base/p.yaml",
+		pod,
+	)
 	expect(t, render.Input{Content: content}, render.Target{}, "name: x-p", "${MODE}")
 	transform := render.Transform{Variables: map[string]string{"MODE": "a: b"}, Images: []types.Image{{Name: "app", NewTag: "2"}},
 		Patches: []types.Patch{{Patch: "apiVersion: v1\nkind: Pod\nmetadata: {name: x-p, labels: {patched: here}}"}}}
@@ -147,7 +183,12 @@ func TestAConfinedSourceLoadsNothingElse(t *testing.T) {
 	_ = os.WriteFile(outside, []byte(pod), 0o600)
 	expect(t, confined("app/kustomization.yaml", "resources: ['"+outside+"']"), render.Target{}, "error")
 	expect(t, confined("app/Chart.yaml", metadata, "app/values.schema.json", `{"$ref": "file://`+outside+`"}`), render.Target{}, "does not load")
-	expect(t, confined("app/Chart.yaml", metadata+"dependencies: [{name: db, repository: 'file://"+filepath.Dir(outside)+"'}]"), render.Target{}, "Chart.yaml file is missing")
+	expect(
+		t,
+		confined("app/Chart.yaml", metadata+"dependencies: [{name: db, repository: 'file://"+filepath.Dir(outside)+"'}]"),
+		render.Target{},
+		"Chart.yaml file is missing",
+	)
 }
 
 func pack(pairs ...string) string {
@@ -164,9 +205,22 @@ func pack(pairs ...string) string {
 func TestPackagedSubchartsShareOneLimit(t *testing.T) {
 	named := func(name string) string { return strings.Replace(metadata, "app", name, 1) }
 	db := pack("db/Chart.yaml", named("db"), "db/charts/disk-1.tgz", pack("disk/Chart.yaml", named("disk"), "disk/templates/a.yaml", shown))
-	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/charts/db-1.0.0.tgz", db)}, render.Target{}, "app/charts/db/charts/disk/templates/a.yaml")
+	expect(
+		t,
+		render.Input{Content: files("app/Chart.yaml", metadata, "app/charts/db-1.0.0.tgz", db)},
+		render.Target{},
+		"app/charts/db/charts/disk/templates/a.yaml",
+	)
 	large := pack("db/Chart.yaml", named("db"), "db/large", strings.Repeat("a", 90<<20))
-	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/charts/a.tgz", large, "app/charts/b.tgz", large, "app/charts/c.tgz", large), Workers: render.NewWorkers()}, render.Target{}, "unpacked size is over the limit")
+	expect(
+		t,
+		render.Input{
+			Content: files("app/Chart.yaml", metadata, "app/charts/a.tgz", large, "app/charts/b.tgz", large, "app/charts/c.tgz", large),
+			Workers: render.NewWorkers(),
+		},
+		render.Target{},
+		"unpacked size is over the limit",
+	)
 }
 
 func TestAliasesAreBoundedInWhatOtherLibrariesRead(t *testing.T) {
@@ -181,7 +235,12 @@ func TestAliasesAreBoundedInWhatOtherLibrariesRead(t *testing.T) {
 	if _, err := render.ParseValues("v.yaml", []byte(wide)); !strings.Contains(fmt.Sprint(err), "v.yaml:1: the expansion of aliases") {
 		t.Errorf("got %v", err)
 	}
-	expect(t, render.Input{Content: files("app/Chart.yaml", metadata, "app/values.yaml", "a: &a one\nb: *a\nc: x &y *z", "app/templates/a.yaml", shown)}, render.Target{}, "one one x &y *z")
+	expect(
+		t,
+		render.Input{Content: files("app/Chart.yaml", metadata, "app/values.yaml", "a: &a one\nb: *a\nc: x &y *z", "app/templates/a.yaml", shown)},
+		render.Target{},
+		"one one x &y *z",
+	)
 }
 
 func TestAWorkerEndsATemplateThatRunsAway(t *testing.T) {

@@ -41,7 +41,8 @@ func JUnit(result *release.Result, verdict string) string {
 		if !report.Fine() {
 			var text strings.Builder
 			NewPrinter(&text).Tree([]diagnose.Report{report}, false)
-			suite.Failures, one.Failure = suite.Failures+1, &failure{Type: report.Reason, Message: Clean(release.Cause([]diagnose.Report{report})), Text: text.String()}
+			suite.Failures++
+			one.Failure = &failure{Type: report.Reason, Message: Clean(release.Cause([]diagnose.Report{report})), Text: text.String()}
 		}
 		suite.Cases = append(suite.Cases, one)
 	}

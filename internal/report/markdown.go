@@ -58,7 +58,8 @@ func Markdown(result *release.Result, verdict string) string {
 	}
 	for _, change := range result.Changes {
 		if change.Diff != "" || result.Outcome == "" {
-			fmt.Fprintf(&text, "<details><summary>%s %s</summary>\n\n%s</details>\n\n", change.Action, plainMarkdown(change.String()), fenced("diff", strings.Split(strings.TrimSpace(change.Diff+change.Why), "\n")))
+			body := fenced("diff", strings.Split(strings.TrimSpace(change.Diff+change.Why), "\n"))
+			fmt.Fprintf(&text, "<details><summary>%s %s</summary>\n\n%s</details>\n\n", change.Action, plainMarkdown(change.String()), body)
 		}
 	}
 	remarks := result.Warnings

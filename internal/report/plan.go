@@ -50,6 +50,7 @@ func PlanSummary(plan *release.Result) string {
 	if !plan.NewRevision {
 		text = fmt.Sprintf("%s: no new revision; an apply would", plan.Name)
 	}
-	text += fmt.Sprintf(" create %d, change %d and delete %d", counts[apply.Create], counts[apply.Update]+counts[apply.Restore]+counts[apply.Recreate], counts[apply.Delete])
+	changed := counts[apply.Update] + counts[apply.Restore] + counts[apply.Recreate]
+	text += fmt.Sprintf(" create %d, change %d and delete %d", counts[apply.Create], changed, counts[apply.Delete])
 	return text + fmt.Sprintf("; %d unchanged, %s.", plan.Unchanged, count(len(plan.Findings), "finding"))
 }

@@ -128,7 +128,10 @@ func (p *Progress) frame() []string {
 	const cells = 16
 	filled := cells * fine / max(len(p.reports), 1)
 	lines = append(lines, "  "+p.printer.paint(green, strings.Repeat("━", filled))+
-		p.printer.paint(faint, fmt.Sprintf("%s %d of %d healthy, %.0fs", strings.Repeat("─", cells-filled), fine, len(p.reports), time.Since(p.began).Seconds())))
+		p.printer.paint(
+			faint,
+			fmt.Sprintf("%s %d of %d healthy, %.0fs", strings.Repeat("─", cells-filled), fine, len(p.reports), time.Since(p.began).Seconds()),
+		))
 	for i := range lines {
 		if width > 0 {
 			lines[i] = ansi.Truncate(lines[i], width, "")
@@ -173,7 +176,8 @@ func (p *Progress) append(final bool) {
 		onTrial := report.Fine() && now.Before(report.Trial.Start.Add(report.Trial.Length)) && !p.Endless || report.Incomplete
 		changed := report.Status != before.status && (report.Fine() && !onTrial || p.Endless || report.Status == health.Failed && len(report.Causes) == 0)
 		if len(causes) > 0 || changed || final || !onTrial && (now.Sub(before.at) > quietTime || p.Endless) {
-			if heading := t.heading("  ", report); len(causes) > 0 || heading != before.heading && (!final || !report.Fine() || before.status != report.Status) {
+			heading, toldFine := t.heading("  ", report), final && report.Fine() && before.status == report.Status
+			if len(causes) > 0 || heading != before.heading && !toldFine {
 				before.heading, before.status, before.at = heading, report.Status, now
 				lines = append(append(lines, heading), causes...)
 			}

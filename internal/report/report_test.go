@@ -13,10 +13,16 @@ import (
 )
 
 func failure(text string) *release.Result {
-	return release.Judged(gate.Failed, []diagnose.Report{{
-		Kind: "Deployment", Name: "web", Result: health.Result{Status: health.Failed, Message: text},
-		Causes: []diagnose.Cause{{Class: diagnose.Certain, Message: text, Fix: text, Log: []string{text}, Evidence: []string{text}, Source: "./my app,v2/a.yaml:7"}},
-	}})
+	return release.Judged(gate.Failed, []diagnose.Report{
+		{
+			Kind:   "Deployment",
+			Name:   "web",
+			Result: health.Result{Status: health.Failed, Message: text},
+			Causes: []diagnose.Cause{
+				{Class: diagnose.Certain, Message: text, Fix: text, Log: []string{text}, Evidence: []string{text}, Source: "./my app,v2/a.yaml:7"},
+			},
+		},
+	})
 }
 
 func TestACauseBecomesAnAnnotationOnItsFile(t *testing.T) {

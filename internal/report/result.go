@@ -19,7 +19,12 @@ func Verdict(result *release.Result, success string) string {
 	case back.Passed():
 		text += fmt.Sprintf(" Rolled back to revision %d, healthy after %.1fs.", back.Restored, back.Seconds)
 	case back != nil:
-		text += fmt.Sprintf(" The rollback to revision %d did not end well either: %s after %.1fs.", back.Restored, strings.ToLower(outcome(back, "")), back.Seconds)
+		text += fmt.Sprintf(
+			" The rollback to revision %d did not end well either: %s after %.1fs.",
+			back.Restored,
+			strings.ToLower(outcome(back, "")),
+			back.Seconds,
+		)
 	case result.Passed() || result.Name == "" || result.Revision != 0 && !result.NewRevision:
 	case len(result.Changes) == 0:
 		text += " None of the release's objects was changed."

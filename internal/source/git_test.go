@@ -39,7 +39,12 @@ type repository struct {
 
 func newRepository(t *testing.T) repository {
 	r := repository{t, t.TempDir()}
-	write(t, "GIT_CONFIG_GLOBAL", "config", "[user]\nname = test\nemail = test@example.com\n[credential]\nhelper = \"!f() { echo username=u; echo password="+password+"; }; f\"\n")
+	write(
+		t,
+		"GIT_CONFIG_GLOBAL",
+		"config",
+		"[user]\nname = test\nemail = test@example.com\n[credential]\nhelper = \"!f() { echo username=u; echo password="+password+"; }; f\"\n",
+	)
 	_ = os.MkdirAll(r.path("deploy"), 0o755)
 	r.git("", "init", "-b", "main")
 	return r
@@ -66,7 +71,10 @@ func (r repository) commit(version string) string {
 
 func (r repository) overHTTP() string {
 	program, _ := exec.LookPath("git")
-	return private(r.t, &cgi.Handler{Path: program, Stderr: io.Discard, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.root, "GIT_HTTP_EXPORT_ALL=1"}}) + "/app.git"
+	return private(
+		r.t,
+		&cgi.Handler{Path: program, Stderr: io.Discard, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + r.root, "GIT_HTTP_EXPORT_ALL=1"}},
+	) + "/app.git"
 }
 
 func TestGit(t *testing.T) {
@@ -112,7 +120,14 @@ func TestADeltaThatUnpacksToTooMuchIsRefused(t *testing.T) {
 	_ = zipped.Close()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet {
-			_ = pktline.NewEncoder(w).EncodeString("# service=git-upload-pack\n", pktline.FlushString, strings.Repeat("a", 40)+" HEAD\x00ofs-delta\n", pktline.FlushString)
+			_ = pktline.NewEncoder(
+				w,
+			).EncodeString(
+				"# service=git-upload-pack\n",
+				pktline.FlushString,
+				strings.Repeat("a", 40)+" HEAD\x00ofs-delta\n",
+				pktline.FlushString,
+			)
 		} else {
 			_, _ = w.Write(append([]byte("0008NAK\n"), pack.Bytes()...))
 		}

@@ -18,7 +18,12 @@ import (
 
 // client retries 429s, 5xx and timeouts with backoff.
 func (f Fetcher) client() *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, ResponseHeaderTimeout: time.Minute, IdleConnTimeout: 5 * time.Second}
+	transport := &http.Transport{
+		Proxy:                 http.ProxyFromEnvironment,
+		ForceAttemptHTTP2:     true,
+		ResponseHeaderTimeout: time.Minute,
+		IdleConnTimeout:       5 * time.Second,
+	}
 	if f.Guard != nil {
 		// A proxy would reach whatever it is asked to.
 		transport.Proxy, transport.DialContext = nil, f.Guard.DialContext

@@ -76,7 +76,8 @@ func expect(t *testing.T, spec source.Spec, want string) {
 	if err == nil {
 		err = content.Contained()
 	}
-	if err != nil && (!strings.Contains(err.Error(), want) || len(want) < 6 || strings.Contains(err.Error(), password)) || err == nil && string(content.Files[filepath.Join(content.Path, "version")]) != want {
+	if err != nil && (!strings.Contains(err.Error(), want) || len(want) < 6 || strings.Contains(err.Error(), password)) ||
+		err == nil && string(content.Files[filepath.Join(content.Path, "version")]) != want {
 		t.Errorf("%+v: got %v and %+v, want %q", spec, err, content, want)
 	}
 }
@@ -89,7 +90,13 @@ func TestRegistry(t *testing.T) {
 		repository, _ := remote.NewRepository(strings.TrimPrefix(open.URL, "http://") + "/" + name)
 		repository.PlainHTTP = true
 		layer, err := oras.PushBytes(t.Context(), repository, mediaType, data)
-		packed, packErr := oras.PackManifest(t.Context(), repository, oras.PackManifestVersion1_1, "application/vnd.test", oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}})
+		packed, packErr := oras.PackManifest(
+			t.Context(),
+			repository,
+			oras.PackManifestVersion1_1,
+			"application/vnd.test",
+			oras.PackManifestOptions{Layers: []ocispec.Descriptor{layer}},
+		)
 		if err := errors.Join(err, packErr, repository.Tag(t.Context(), packed, tag)); err != nil {
 			t.Fatal(err)
 		}
@@ -110,8 +117,12 @@ func TestRegistry(t *testing.T) {
 
 func TestChartRepositoriesAndArchives(t *testing.T) {
 	files := map[string][]byte{
-		"/index.yaml":   []byte("entries:\n  shop:\n  - {version: 1.0.0, urls: [one.tgz]}\n  - {version: 2.0.0, urls: [one.tgz], digest: abc}\n"),
-		"/one.tgz":      archive(file("shop/Chart.yaml", "a"), file("shop/real", "1.0.0"), tar.Header{Name: "shop/version", Typeflag: tar.TypeSymlink, Linkname: "real"}),
+		"/index.yaml": []byte("entries:\n  shop:\n  - {version: 1.0.0, urls: [one.tgz]}\n  - {version: 2.0.0, urls: [one.tgz], digest: abc}\n"),
+		"/one.tgz": archive(
+			file("shop/Chart.yaml", "a"),
+			file("shop/real", "1.0.0"),
+			tar.Header{Name: "shop/version", Typeflag: tar.TypeSymlink, Linkname: "real"},
+		),
 		"/escape.tgz":   archive(file("../version", "a")),
 		"/absolute.tgz": archive(file("a", "a"), tar.Header{Name: "version", Typeflag: tar.TypeSymlink, Linkname: "/etc/hostname"}),
 		"/bomb.tgz":     archive(tar.Header{Name: "version", Typeflag: tar.TypeReg, Size: 1 << 32}),
@@ -122,7 +133,12 @@ func TestChartRepositoriesAndArchives(t *testing.T) {
 		}
 		_, _ = w.Write(files[r.URL.Path])
 	}))
-	write(t, "HELM_REPOSITORY_CONFIG", "repositories.yaml", fmt.Sprintf("repositories:\n- {name: ours, url: %q, username: u, password: %s}\n", address, password))
+	write(
+		t,
+		"HELM_REPOSITORY_CONFIG",
+		"repositories.yaml",
+		fmt.Sprintf("repositories:\n- {name: ours, url: %q, username: u, password: %s}\n", address, password),
+	)
 	expect(t, source.Spec{Location: "ours/shop", Version: "<2"}, "1.0.0")
 	expect(t, source.Spec{Location: "shop", Repository: address}, "does not have the digest")
 	expect(t, source.Spec{Location: "ours/other"}, "no such chart")
@@ -148,9 +164,14 @@ func TestTheGuardRefusesBeforeItDials(t *testing.T) {
 				return nil, errors.New("fake dialer")
 			},
 		}
-		specs := []source.Spec{{Location: "https://source.invalid/a", Git: true}, {Location: "oci://source.invalid/a:1"}, {Location: "a", Repository: "https://source.invalid"}}
+		specs := []source.Spec{
+			{Location: "https://source.invalid/a", Git: true},
+			{Location: "oci://source.invalid/a:1"},
+			{Location: "a", Repository: "https://source.invalid"},
+		}
 		for _, spec := range specs {
-			if _, err := (source.Fetcher{Guard: guard}).Fetch(t.Context(), spec, nil); err == nil || strings.Contains(err.Error(), "--allow-source-cidr") != refused {
+			_, err := (source.Fetcher{Guard: guard}).Fetch(t.Context(), spec, nil)
+			if err == nil || strings.Contains(err.Error(), "--allow-source-cidr") != refused {
 				t.Errorf("%s at %s: %v", spec.Location, address, err)
 			}
 		}

@@ -13,7 +13,8 @@ import (
 
 // Load lists a release's revisions in one request. Each is read when it is opened.
 func Load(ctx context.Context, client *kube.Client, namespace, name string) (*History, error) {
-	all, _, err := client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner in (helm,landfall),name=" + name, MetadataOnly: true}, false)
+	selection := kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner in (helm,landfall),name=" + name, MetadataOnly: true}
+	all, _, err := client.List(ctx, selection, false)
 	if err != nil {
 		return nil, fmt.Errorf("read the records of release %s: %w", name, err)
 	}
@@ -36,7 +37,8 @@ func Load(ctx context.Context, client *kube.Client, namespace, name string) (*Hi
 func LoadAhead(ctx context.Context, client *kube.Client, namespace, name string) (*History, error) {
 	deployed := make(chan []*unstructured.Unstructured, 1)
 	go func() {
-		secrets, _, _ := client.List(ctx, kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner=helm,status=deployed,name=" + name}, true) // Open asks again
+		selection := kube.Selection{Resource: Secrets, Namespace: namespace, Labels: "owner=helm,status=deployed,name=" + name}
+		secrets, _, _ := client.List(ctx, selection, true) // Open asks again
 		deployed <- secrets
 	}()
 	h, err := Load(ctx, client, namespace, name)

@@ -30,7 +30,14 @@ func (h *History) rewrite(ctx context.Context, entry *Entry, test kube.PatchStep
 		return err
 	}
 	s.annotations[holderAnnotation] = entry.annotation(holderAnnotation)
-	secret, err := h.patch(ctx, entry, test, kube.Set("/data", s.data), kube.Set("/metadata/labels", s.labels), kube.Set("/metadata/annotations", s.annotations))
+	secret, err := h.patch(
+		ctx,
+		entry,
+		test,
+		kube.Set("/data", s.data),
+		kube.Set("/metadata/labels", s.labels),
+		kube.Set("/metadata/annotations", s.annotations),
+	)
 	if err == nil {
 		entry.secret, entry.Status, entry.Remarks = secret, entry.record.Info.Status, entry.record.Remarks
 	}
@@ -40,7 +47,8 @@ func (h *History) rewrite(ctx context.Context, entry *Entry, test kube.PatchStep
 func (h *History) patch(ctx context.Context, entry *Entry, steps ...kube.PatchStep) (*unstructured.Unstructured, error) {
 	secret, err := h.client.Patch(ctx, Secrets.Path(h.Namespace, entry.secret.GetName()), steps...)
 	// A failed test is the only refusal that names no field.
-	if _, hasCause := apierrors.StatusCause(err, metav1.CauseTypeTooLong); apierrors.IsInvalid(err) && !hasCause || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+	_, namesField := apierrors.StatusCause(err, metav1.CauseTypeTooLong)
+	if apierrors.IsInvalid(err) && !namesField || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 		return nil, ErrTaken
 	}
 	return secret, err
@@ -76,7 +84,7 @@ func (h *History) RemoveAll(ctx context.Context) error {
 }
 
 func (h *History) remove(ctx context.Context, entry *Entry) error {
-	err := h.client.Delete(ctx, Secrets, h.Namespace, entry.secret.GetName(), metav1.Preconditions{UID: new(entry.secret.GetUID())})
+	err := h.client.Delete(ctx, Secrets, h.Namespace, entry.secret.GetName(), kube.SameAs(entry.secret))
 	if apierrors.IsConflict(err) {
 		return nil
 	}

@@ -130,7 +130,10 @@ func (s Space) List(kind, selector string) (names []string) {
 func (s Space) Patch(ref, patch string) {
 	s.T.Helper()
 	resource, name := s.locate(ref)
-	_, err := s.Client.Do(context.Background(), kube.Request{Method: http.MethodPatch, Path: resource.Path(s.Name, name), ContentType: "application/merge-patch+json", Body: []byte(patch)})
+	_, err := s.Client.Do(
+		context.Background(),
+		kube.Request{Method: http.MethodPatch, Path: resource.Path(s.Name, name), ContentType: "application/merge-patch+json", Body: []byte(patch)},
+	)
 	must(s.T, "patch "+ref, err)
 }
 

@@ -42,7 +42,10 @@ func (b *board) detail(r *http.Request, which id) (any, error) {
 	for i, revision := range d.History {
 		d.History[i].Description = t.live.Mask(revision.Description)
 		tone := map[string]string{"deployed": "Healthy", "failed": "Failed"}[revision.Status]
-		d.Timeline = append(d.Timeline, moment{Time: revision.Updated, Tone: tone, Subject: fmt.Sprintf("Revision %d", revision.Revision), Text: d.History[i].Description})
+		d.Timeline = append(
+			d.Timeline,
+			moment{Time: revision.Updated, Tone: tone, Subject: fmt.Sprintf("Revision %d", revision.Revision), Text: d.History[i].Description},
+		)
 	}
 	if d.Notes = append(d.Notes, t.live.View.Notes()...); cmp.Or(err, eventsErr) != nil {
 		d.Notes = append(d.Notes, cmp.Or(err, eventsErr).Error())

@@ -106,7 +106,8 @@ func (s *shelf) refresh(ctx context.Context, which id) {
 
 func (b *board) followRelease(ctx context.Context, which id, history *store.History) {
 	last, manager := release.Describe([]*store.Entry{history.Last()})[0], "helm"
-	if failed := history.Find(last.Revision - 1); failed != nil && failed.Status == common.StatusFailed && last.Status == "deployed" && strings.HasPrefix(last.Description, "Rollback to") {
+	failed, rolledBack := history.Find(last.Revision-1), last.Status == "deployed" && strings.HasPrefix(last.Description, "Rollback to")
+	if rolledBack && failed != nil && failed.Status == common.StatusFailed {
 		last.Description += fmt.Sprintf(", because revision %d failed: %s", failed.Version, release.Describe([]*store.Entry{failed})[0].Description)
 	}
 	if history.Last().Judged() {

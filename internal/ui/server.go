@@ -105,7 +105,8 @@ func (b *board) stream(w http.ResponseWriter, r *http.Request) {
 	for sent := map[id]int64{}; ; {
 		message, changed := b.news(sent)
 		text, _ := json.Marshal(message) // it is plain data
-		if _, err := fmt.Fprintf(w, "retry: 1000\ndata: %s\n\n", text); err != nil || http.NewResponseController(w).Flush() != nil || !kube.Sleep(r.Context(), pushPause) {
+		_, err := fmt.Fprintf(w, "retry: 1000\ndata: %s\n\n", text)
+		if err != nil || http.NewResponseController(w).Flush() != nil || !kube.Sleep(r.Context(), pushPause) {
 			return
 		}
 		select {

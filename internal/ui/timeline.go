@@ -39,7 +39,8 @@ func noted(moments []moment, before, after []diagnose.Report, now time.Time) []m
 			if len(report.Causes) > 0 {
 				text = report.Causes[0].Message
 			}
-			moments = append(slices.Clip(moments[max(len(moments)-maxMoments, 0):]), moment{Time: now, Tone: string(report.Status), Subject: report.Key().String(), Text: string(report.Status) + ": " + text})
+			change := moment{Time: now, Tone: string(report.Status), Subject: report.Key().String(), Text: string(report.Status) + ": " + text}
+			moments = append(slices.Clip(moments[max(len(moments)-maxMoments, 0):]), change)
 		}
 	}
 	return moments
@@ -57,8 +58,17 @@ func (b *board) events(ctx context.Context, t tile) (moments []moment, err error
 		kind, name := event.At("involvedObject", "kind").Text(), event.At("involvedObject", "name").Text()
 		if owner := ownerOf(kind, name, owners); owner != "" {
 			tone := map[string]string{"Warning": "Degraded"}[event.At("type").Text()]
-			moments = append(moments, moment{Time: field.EventTime(event), Tone: tone, Subject: kind + "/" + name, Owner: owner, Routine: tone == "" && (kind == "Pod" || kind == "ReplicaSet"),
-				Text: t.live.Mask(event.At("reason").Text() + ": " + event.At("message").Text())})
+			moments = append(
+				moments,
+				moment{
+					Time:    field.EventTime(event),
+					Tone:    tone,
+					Subject: kind + "/" + name,
+					Owner:   owner,
+					Routine: tone == "" && (kind == "Pod" || kind == "ReplicaSet"),
+					Text:    t.live.Mask(event.At("reason").Text() + ": " + event.At("message").Text()),
+				},
+			)
 		}
 	}
 	return moments, err

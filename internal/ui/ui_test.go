@@ -40,7 +40,13 @@ func serve(t *testing.T, s tc.Space) (address string, stop func()) {
 // populate makes a healthy release, and one whose Job fails with a password and markup in its log.
 func populate(s tc.Space) {
 	apply := func(name string, manifests ...string) {
-		r := release.Release{Name: name, Namespace: s.Name, Client: s.Client, Watcher: watch.On(s.Client, watch.Options{}), Options: release.Options{NoRollback: true}}
+		r := release.Release{
+			Name:      name,
+			Namespace: s.Name,
+			Client:    s.Client,
+			Watcher:   watch.On(s.Client, watch.Options{}),
+			Options:   release.Options{NoRollback: true},
+		}
 		if _, err := r.Apply(s.T.Context(), func() (*render.Loaded, error) {
 			return render.Load(s.T.Context(), render.Input{Content: source.Single("app.yaml", []byte(strings.Join(manifests, "")))})
 		}); err != nil {
@@ -50,7 +56,12 @@ func populate(s tc.Space) {
 	secret := "---\napiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {password: planted-MARKER-1}\n"
 	apply("catalog", tc.Workload("Deployment", "web", tc.Image, "1"))
 	apply("shop", secret, tc.ConfigMap("settings", "before"))
-	apply("shop", strings.Replace(secret, "-1", "-2", 1), tc.ConfigMap("settings", "after"), strings.ReplaceAll(tc.Job("migrate", 1, ""), "last words", "<img src=x> planted-MARKER-2"))
+	apply(
+		"shop",
+		strings.Replace(secret, "-1", "-2", 1),
+		tc.ConfigMap("settings", "after"),
+		strings.ReplaceAll(tc.Job("migrate", 1, ""), "last words", "<img src=x> planted-MARKER-2"),
+	)
 }
 
 func TestOnlyTheTokenAndTheRightHostGetAnAnswer(t *testing.T) {
@@ -85,7 +96,8 @@ func TestOnlyTheTokenAndTheRightHostGetAnAnswer(t *testing.T) {
 		_, detail = ask("GET", address+"api/releases/"+s.Name+"/shop", "")
 		return strings.Contains(detail, "exited with code")
 	})
-	if _, diff := ask("GET", address+"api/releases/"+s.Name+"/shop/diff?from=1&to=2", ""); !strings.Contains(diff, "*** (after)") || !strings.Contains(detail, "***") || strings.Contains(detail+diff, "MARKER") {
+	_, diff := ask("GET", address+"api/releases/"+s.Name+"/shop/diff?from=1&to=2", "")
+	if !strings.Contains(diff, "*** (after)") || !strings.Contains(detail, "***") || strings.Contains(detail+diff, "MARKER") {
 		t.Error(detail, diff)
 	}
 }

@@ -93,7 +93,9 @@ func kubeletFacts(t *testing.T, r *recording.Recording) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	varying := regexp.MustCompile(`\b(web|migrate)-[a-z0-9-]+|\([0-9a-f-]{36}\)|10\.244[.0-9]+|back-off \w+|capacity: \d+|ImagePullBackOff: Back-off pulling image "[^"]*": `)
+	varying := regexp.MustCompile(
+		`\b(web|migrate)-[a-z0-9-]+|\([0-9a-f-]{36}\)|10\.244[.0-9]+|back-off \w+|capacity: \d+|ImagePullBackOff: Back-off pulling image "[^"]*": `,
+	)
 	ignored := regexp.MustCompile(`^Event kubelet .*Normal |Error: ImagePullBackOff|PodScheduled False`)
 	var kept []string
 	for _, fact := range facts {
