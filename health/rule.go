@@ -44,8 +44,8 @@ func (r *Rule) fields() map[string]*string {
 	}
 }
 
-// ParseRules reads a YAML file of rules: lists of them, single ones, or an object
-// that has them under healthRules or healthCheckExprs, also within its spec.
+// ParseRules reads a YAML file of rules: lists of them, single ones, or objects
+// that have them under healthRules or healthCheckExprs, also within their spec.
 func ParseRules(file string, data []byte) (rules []Rule, err error) {
 	text, err := manifest.Text(file, data)
 	if err != nil {
@@ -70,12 +70,15 @@ func ParseRules(file string, data []byte) (rules []Rule, err error) {
 	}
 }
 
-func ruleNodes(node *yaml.Node) []*yaml.Node {
+func ruleNodes(node *yaml.Node) (rules []*yaml.Node) {
 	if node.Kind == yaml.SequenceNode || node.Tag == "!!null" {
-		return node.Content
+		for _, item := range node.Content {
+			rules = append(rules, ruleNodes(item)...)
+		}
+		return rules
 	}
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		if slices.Contains([]string{"spec", "healthRules", "healthCheckExprs"}, node.Content[i].Value) {
+		if slices.Contains([]string{"items", "spec", "healthRules", "healthCheckExprs"}, node.Content[i].Value) {
 			return ruleNodes(node.Content[i+1])
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"landfall.dev/landfall/health"
 )
 
@@ -52,6 +54,21 @@ spec:
 		{"not observed", kind, "status: {code: 1, observedGeneration: 1}", health.Progressing},
 		{"no status yet", kind, "spec: {}", health.Progressing},
 	})
+}
+
+func TestRulesAsPeopleSaveThem(t *testing.T) {
+	const rule = "{apiVersion: example.com/v1, kind: widget, failed: status.code == 2}"
+	powershell, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("- " + rule + "\r\n")
+	for _, text := range []string{
+		powershell, "---\n# none\n---\n" + rule + "\n---\n", "- &a " + rule + "\n- {<<: *a, kind: Other}\n- *a\n",
+		"apiVersion: v1\nkind: List\nitems:\n- kind: Release\n  spec: {healthRules: [" + rule + "]}\n  status: {}\n",
+	} {
+		rules, err := compile(text)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
+		}
+		expect(t, rules, []example{{text, "example.com/v1 Widget", "status: {code: 2}", health.Failed}})
+	}
 }
 
 func TestABadRuleIsPointedAt(t *testing.T) {

@@ -19,7 +19,8 @@ const (
 )
 
 // credential finds the password within a URL, a connection string, or a file such as a Docker configuration.
-var credential = regexp.MustCompile(`(?i)://[^\s/:@]*:([^\s@]+)@|(?:password|passwd|pwd|secret|token|key|auth)"?\s*[:=]\s*["']?([^\s"',;&]+)`)
+var credential = regexp.MustCompile(`(?i)://[^\s/:@]*:([^\s@]+)@` +
+	`|(?:password|passwd|pwd|secret|token|(?:api|access|secret|private)[_-]?key|"auth)"?[ \t]*[:=][ \t]*["']?([^\s"',;&]+)`)
 
 // formsOf returns the ways in which a value may show: whole or in part, and plain, quoted, in a URL or in base64.
 func formsOf(value string) (forms []string) {

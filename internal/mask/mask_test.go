@@ -40,8 +40,10 @@ func TestAPasswordIsHiddenInEveryFormThatProgramsPrint(t *testing.T) {
 }
 
 func TestOrdinaryTextStays(t *testing.T) {
-	const text = "dial tcp db.example:5432: connection refused, retry=true"
-	if got := knowing("postgres://app:s3cr3t-pw@db.example:5432/shop?retry=true").Text(text); got != text {
-		t.Errorf("got %q", got)
+	const text = "dial tcp db.example:5432: connection refused, retry=true, enabled for app.kubernetes.io/name"
+	for _, value := range []string{"postgres://app:s3cr3t-pw@db.example:5432/shop?retry=true", "auth: enabled\nkey: app.kubernetes.io/name\npassword:\n  connection: a"} {
+		if got := knowing(value).Text(text); got != text {
+			t.Errorf("got %q", got)
+		}
 	}
 }
