@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -36,15 +38,45 @@ func (a *Applier) Removals(ctx context.Context, objects []*Object) []*Removal {
 	removals := make([]*Removal, len(objects))
 	kube.Each(objects, func(i int, o *Object) {
 		removals[i] = &Removal{Object: o}
-		var err error
-		if removals[i].Live, err = a.Live(ctx, o); err != nil {
-			removals[i].keep(err.Error(), true)
-			removals[i].unread = err
-		} else if removals[i].Live != nil {
+		if removals[i].Live, _ = a.View.Object(ctx, o.Key); removals[i].Live != nil {
 			a.decide(removals[i])
+		} else {
+			a.decideAfresh(ctx, removals[i])
 		}
 	})
 	return slices.DeleteFunc(removals, func(r *Removal) bool { return r.Action == "" })
+}
+
+// decideAfresh asks the server, since a watch may lag: what is taken for gone is forgotten for good.
+func (a *Applier) decideAfresh(ctx context.Context, r *Removal) {
+	live, err := a.Client.Get(ctx, r.Resource, r.Key.Namespace, r.Key.Name)
+	if err != nil {
+		r.unread = fmt.Errorf("read %s: %w", r.Key, err)
+		r.keep(r.unread.Error(), true)
+	} else if live != nil {
+		r.Live = live
+		a.decide(r)
+	}
+}
+
+// remove deletes the object as it was judged. If it has changed since, it is judged again.
+func (a *Applier) remove(ctx context.Context, r *Removal) error {
+	judged := kube.SameAs(r.Live)
+	unchanged := metav1.Preconditions{UID: judged.UID, ResourceVersion: new(r.Live.GetResourceVersion())}
+	err := a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, unchanged)
+	if apierrors.IsConflict(err) {
+		if a.decideAfresh(ctx, r); r.Action != Delete {
+			return r.unread
+		}
+		err = a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, judged)
+	}
+	if apierrors.IsConflict(err) {
+		r.keep("another object has taken its name", false)
+	} else if err != nil {
+		r.keep("it could not be deleted: "+err.Error(), true)
+		return fmt.Errorf("delete %s: %w", r.Key, err)
+	}
+	return nil
 }
 
 func (r *Removal) keep(why string, remember bool) { r.Action, r.Why, r.Remember = Keep, why, remember }
@@ -87,15 +119,7 @@ func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 	}
 	for _, batch := range slices.Backward(staged[:]) {
 		failed := make([]error, len(batch))
-		kube.Each(batch, func(i int, r *Removal) {
-			err := a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, kube.SameAs(r.Live))
-			if apierrors.IsConflict(err) {
-				r.keep("another object has taken its name", false)
-			} else if err != nil {
-				r.keep("it could not be deleted: "+err.Error(), true)
-				failed[i] = fmt.Errorf("delete %s: %w", r.Key, err)
-			}
-		})
+		kube.Each(batch, func(i int, r *Removal) { failed[i] = a.remove(ctx, r) })
 		faults = append(faults, failed...)
 		a.awaitFinalizers(ctx, batch)
 	}

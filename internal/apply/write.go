@@ -135,7 +135,7 @@ func (a *Applier) insist(ctx context.Context, s *Step) (*unstructured.Unstructur
 		result, err := a.send(ctx, s, a.DryRun)
 		if err == nil || a.DryRun {
 			return result, err
-		} else if _, answered := errors.AsType[*apierrors.StatusError](err); answered && !kube.Transient(err) {
+		} else if kube.Rejected(err) {
 			s.Attempted = before
 		}
 		if !a.mayYetPass(s, err, time.Since(began)) || !kube.Sleep(ctx, kube.Backoff(try)) {

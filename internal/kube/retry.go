@@ -31,11 +31,26 @@ func (c *Client) allowForRestart(err error) error {
 	return err
 }
 
+// doubtful is the error of a request that the server may have carried out all the same, as when an earlier reply was lost.
+type doubtful struct{ error }
+
+func (d doubtful) Unwrap() error { return d.error }
+
+// Rejected reports whether err proves that a request changed nothing.
+func Rejected(err error) bool {
+	_, answered := errors.AsType[*apierrors.StatusError](err)
+	_, doubted := errors.AsType[doubtful](err)
+	return answered && !doubted
+}
+
 // retry does not insist on a server that has never answered, since then the address is probably wrong.
 func (c *Client) retry(ctx context.Context, once bool, attempt func() error) error {
 	start := time.Now()
-	for try := 0; ; try++ {
+	for try, doubted := 0, false; ; try++ {
 		err := attempt()
+		if doubted = doubted || Transient(err); doubted && err != nil {
+			err = doubtful{err}
+		}
 		// A credential plugin renews its token after a 401.
 		again := Transient(err) && (c.reached.Load() || try < 2 && time.Since(start) < time.Second) || apierrors.IsUnauthorized(err) && try < 2
 		if err == nil || once || !again || time.Since(start) > retryFor {

@@ -2,19 +2,24 @@ package release_test
 
 import (
 	"context"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"landfall.dev/landfall/gate"
+	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/release"
 	tc "landfall.dev/landfall/internal/testcluster"
+	"landfall.dev/landfall/watch"
 )
 
 var (
@@ -165,4 +170,47 @@ func TestAServerThatHasJustRestartedMayRefuseForAMoment(t *testing.T) {
 		}
 	}))
 	r.passes(plain(tc.ConfigMap("a", "1")))
+}
+
+func TestAWriteWhoseReplyWasLostCountsAlthoughItsRetryIsRefused(t *testing.T) {
+	r := newRig(t)
+	var writes atomic.Int32
+	r = r.through(tc.Through(t, func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
+		if request.Method != http.MethodPatch || !strings.HasSuffix(request.URL.Path, "/configmaps/b") {
+			forward.ServeHTTP(w, request)
+		} else if writes.Add(1) == 1 {
+			forward.ServeHTTP(httptest.NewRecorder(), request)
+			panic(http.ErrAbortHandler)
+		} else {
+			tc.Refuse(w, http.StatusBadRequest, "Denied")
+		}
+	}))
+	r.passes(plain(tc.ConfigMap("a", "1")))
+	r.fails(plain(tc.ConfigMap("a", "1"), tc.ConfigMap("b", "1")))
+	r.expectObjects("cm", "a")
+}
+
+func TestPruningDoesNotTrustAWatchThatHasStalled(t *testing.T) {
+	r := newRig(t)
+	r.passes(plain(tc.ConfigMap("a", "1"), tc.ConfigMap("moved", "1"), tc.ConfigMap("unseen", "1")))
+	unseen := r.Get("cm/unseen").At("metadata", "annotations").Raw()
+	r.Space.Delete("cm/unseen")
+	r = r.through(tc.Through(t, func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
+		if request.URL.Query().Has("watch") && strings.HasSuffix(request.URL.Path, "/configmaps") {
+			_ = http.NewResponseController(w).Flush()
+			<-request.Context().Done()
+		} else {
+			forward.ServeHTTP(w, request)
+		}
+	}))
+	r.Watcher = watch.On(r.Release.Client, watch.Options{Shared: true})
+	r.Observer = onReports(sync.OnceFunc(func() {
+		marks, _ := json.Marshal(unseen)
+		r.Put(strings.Replace(tc.ConfigMap("unseen", "1"), "{name: unseen}", "{name: unseen, annotations: "+string(marks)+"}", 1))
+		r.Patch("cm/moved", `{"metadata":{"annotations":{"meta.helm.sh/release-name":"other"}}}`)
+	}))
+	result := r.passes(plain(tc.ConfigMap("a", "2")))
+	r.expectAction(result, "ConfigMap/moved", apply.Keep)
+	r.Expect("cm/moved", "data.value", "1")
+	r.Expect("cm/unseen", "kind", "")
 }
