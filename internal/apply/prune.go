@@ -29,8 +29,8 @@ type Removal struct {
 	Why string
 	// Remember is set if the object stays on the release's books.
 	Remember bool
-	// unread is why nothing could be decided.
-	unread error
+	// Err is why it could not be read or deleted.
+	Err error
 }
 
 // Removals decides on each object, and deletes nothing.
@@ -51,8 +51,8 @@ func (a *Applier) Removals(ctx context.Context, objects []*Object) []*Removal {
 func (a *Applier) decideAfresh(ctx context.Context, r *Removal) {
 	live, err := a.Client.Get(ctx, r.Resource, r.Key.Namespace, r.Key.Name)
 	if err != nil {
-		r.unread = fmt.Errorf("read %s: %w", r.Key, err)
-		r.keep(r.unread.Error(), true)
+		r.Err = fmt.Errorf("read %s: %w", r.Key, err)
+		r.keep(r.Err.Error(), true)
 	} else if live != nil {
 		r.Live = live
 		a.decide(r)
@@ -60,13 +60,13 @@ func (a *Applier) decideAfresh(ctx context.Context, r *Removal) {
 }
 
 // remove deletes the object as it was judged. If it has changed since, it is judged again.
-func (a *Applier) remove(ctx context.Context, r *Removal) error {
+func (a *Applier) remove(ctx context.Context, r *Removal) {
 	judged := kube.SameAs(r.Live)
 	unchanged := metav1.Preconditions{UID: judged.UID, ResourceVersion: new(r.Live.GetResourceVersion())}
 	err := a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, unchanged)
 	if apierrors.IsConflict(err) {
 		if a.decideAfresh(ctx, r); r.Action != Delete {
-			return r.unread
+			return
 		}
 		err = a.Client.Delete(ctx, r.Resource, r.Key.Namespace, r.Key.Name, judged)
 	}
@@ -74,9 +74,8 @@ func (a *Applier) remove(ctx context.Context, r *Removal) error {
 		r.keep("another object has taken its name", false)
 	} else if err != nil {
 		r.keep("it could not be deleted: "+err.Error(), true)
-		return fmt.Errorf("delete %s: %w", r.Key, err)
+		r.Err = fmt.Errorf("delete %s: %w", r.Key, err)
 	}
-	return nil
 }
 
 func (r *Removal) keep(why string, remember bool) { r.Action, r.Why, r.Remember = Keep, why, remember }
@@ -107,9 +106,7 @@ func (a *Applier) decide(r *Removal) {
 // Prune deletes what is to be deleted, in the reverse of the order of applying. What it cannot delete becomes a Keep.
 func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 	var staged [stages + 1][]*Removal
-	var faults []error
 	for _, r := range removals {
-		faults = append(faults, r.unread)
 		// Custom resources go before the operator that must see them off.
 		if at := stageOf(r.Object); r.Action == Delete && (at == webhooks || !object.BuiltInGroup(r.Key.Group)) {
 			staged[stages] = append(staged[stages], r)
@@ -118,10 +115,12 @@ func (a *Applier) Prune(ctx context.Context, removals []*Removal) error {
 		}
 	}
 	for _, batch := range slices.Backward(staged[:]) {
-		failed := make([]error, len(batch))
-		kube.Each(batch, func(i int, r *Removal) { failed[i] = a.remove(ctx, r) })
-		faults = append(faults, failed...)
+		kube.Each(batch, func(_ int, r *Removal) { a.remove(ctx, r) })
 		a.awaitFinalizers(ctx, batch)
+	}
+	var faults []error
+	for _, r := range removals {
+		faults = append(faults, r.Err)
 	}
 	return errors.Join(faults...)
 }

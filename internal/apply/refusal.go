@@ -48,7 +48,7 @@ func (r *Refusal) Cause() diagnose.Cause {
 	switch {
 	case kube.LacksRight(r.Err):
 		cause.Reason, cause.Fix = "AccessDenied", "ask for that right, or leave the object out"
-	case kube.Transient(r.Err) || apierrors.IsUnauthorized(r.Err) || errors.Is(r.Err, context.DeadlineExceeded):
+	case kube.Passing(r.Err) || errors.Is(r.Err, context.DeadlineExceeded):
 		cause.Class, cause.Reason = diagnose.MayHeal, "NotApplied"
 	case immutable(r.Err) && r.Step.Live != nil:
 		cause.Reason = "ImmutableField"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -12,7 +13,9 @@ import (
 
 	api "landfall.dev/landfall/api/v1alpha1"
 	"landfall.dev/landfall/health"
+	"landfall.dev/landfall/internal/apply"
 	"landfall.dev/landfall/internal/kube"
+	"landfall.dev/landfall/internal/release"
 )
 
 // announce tells of a new phase, by an Event, the log and the webhook.
@@ -31,6 +34,24 @@ func (a *actor[T]) announce(before string, status *api.Status) {
 			Time:      time.Now().UTC(),
 		},
 	)
+}
+
+// announceRemarks tells of what an operation kept or warned of, which no status has room for.
+func (a *actor[T]) announceRemarks(result *release.Result) {
+	if result == nil {
+		return
+	}
+	var kept []string
+	for _, change := range result.Changes {
+		if change.Action == apply.Keep {
+			kept = append(kept, change.String()+": "+change.Why)
+		}
+	}
+	for reason, remarks := range map[string][]string{"Kept": kept, "Warned": result.Warnings} {
+		if len(remarks) > 0 {
+			a.event(true, reason, strings.Join(remarks, "; "))
+		}
+	}
 }
 
 func (a *actor[T]) event(warning bool, reason, message string) {

@@ -205,3 +205,29 @@ func TestAnExpiredTokenIsAPassingError(t *testing.T) {
 	expired.Store(false)
 	r.awaitReady("release/app")
 }
+
+func TestWhatCouldNotBePrunedIsTriedAgainAndWhatIsKeptIsTold(t *testing.T) {
+	r := newRig(t)
+	var expired atomic.Bool
+	expired.Store(true)
+	r.mortal(func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
+		if expired.Load() && request.Method == http.MethodDelete && strings.HasSuffix(request.URL.Path, "/old") {
+			tc.Refuse(w, http.StatusUnauthorized, "Unauthorized")
+		} else {
+			forward.ServeHTTP(w, request)
+		}
+	}, controller.Options{})
+	r.put("Release", "app", inline(tc.ConfigMap("old", "1"), tc.Claim("data")))
+	r.awaitReady("release/app")
+	r.put("Release", "app", inline(tc.ConfigMap("new", "1")))
+	r.awaitCondition("release/app", "Reconciling", "True Retrying")
+	expired.Store(false)
+	r.awaitReady("release/app")
+	r.Expect("cm/old", "kind", "")
+	r.Expect("release/app", "status.revision", "2")
+	if !tc.Soon(func() bool {
+		return strings.Contains(fmt.Sprint(r.Get("events").Raw()), "PersistentVolumeClaim/data: it may hold data")
+	}) {
+		t.Error("no Event tells of the claim")
+	}
+}

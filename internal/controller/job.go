@@ -82,7 +82,7 @@ func (j *job) Stage(title string) {
 	j.title = title
 }
 
-// Warn implements release.Observer.
+// Warn implements release.Observer. The result has the warnings too.
 func (j *job) Warn(string) {}
 
 // Reports implements release.Observer. Mere progress does not wake the release each time.

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -87,7 +85,7 @@ func pending(reason, message string) verdict {
 
 // blocked is the verdict for something that keeps the controller from even trying.
 func (a *actor[T]) blocked(reason string, err error) verdict {
-	if kube.Unreachable(err) || kube.Transient(err) || apierrors.IsUnauthorized(err) || errors.Is(err, apply.ErrUnserved) {
+	if kube.Unreachable(err) || kube.Passing(err) || errors.Is(err, apply.ErrUnserved) {
 		a.alarm.after(errorPause * 3)
 		return pending("Waiting", err.Error())
 	} else if errors.Is(err, errAbsent) {

@@ -84,3 +84,6 @@ func Transient(err error) bool {
 	}
 	return false
 }
+
+// Passing reports whether err may go away with no change to what was asked: it is transient, or a token has expired.
+func Passing(err error) bool { return Transient(err) || apierrors.IsUnauthorized(err) }

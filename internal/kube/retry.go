@@ -46,13 +46,18 @@ func Rejected(err error) bool {
 // retry does not insist on a server that has never answered, since then the address is probably wrong.
 func (c *Client) retry(ctx context.Context, once bool, attempt func() error) error {
 	start := time.Now()
-	for try, doubted := 0, false; ; try++ {
+	doubted, expiries := false, 0
+	for try := 0; ; try++ {
 		err := attempt()
 		if doubted = doubted || Transient(err); doubted && err != nil {
 			err = doubtful{err}
 		}
-		// A credential plugin renews its token after a 401.
-		again := Transient(err) && (c.reached.Load() || try < 2 && time.Since(start) < time.Second) || apierrors.IsUnauthorized(err) && try < 2
+		again := Transient(err) && (c.reached.Load() || try < 2 && time.Since(start) < time.Second)
+		if apierrors.IsUnauthorized(err) {
+			// A credential plugin renews its token after a 401.
+			expiries++
+			again = expiries <= 3
+		}
 		if err == nil || once || !again || time.Since(start) > retryFor {
 			return err
 		}

@@ -32,9 +32,9 @@ func (r *rollout) planPruning(ctx context.Context) (pruning, error) {
 	return pruning{applier, applier.Removals(ctx, r.dropped)}, nil
 }
 
-// deletions leaves out what is kept, which the revision that dropped it has told of.
+// deletions leaves out what is kept on purpose, which the revision that dropped it has told of.
 func (p pruning) deletions() []*apply.Removal {
-	return slices.DeleteFunc(slices.Clone(p.removals), func(r *apply.Removal) bool { return r.Action != apply.Delete })
+	return slices.DeleteFunc(slices.Clone(p.removals), func(r *apply.Removal) bool { return r.Action != apply.Delete && r.Err == nil })
 }
 
 // leftovers returns what stays on the books.

@@ -10,6 +10,7 @@ import (
 	"landfall.dev/landfall/gate"
 	"landfall.dev/landfall/health"
 	"landfall.dev/landfall/internal/apply"
+	"landfall.dev/landfall/internal/kube"
 	"landfall.dev/landfall/internal/mask"
 	"landfall.dev/landfall/internal/preflight"
 	"landfall.dev/landfall/internal/store"
@@ -60,6 +61,8 @@ type Change struct {
 	Drift  []apply.Drift `json:"drift,omitempty"`
 	Why    string        `json:"why,omitempty"`
 	Diff   string        `json:"diff,omitempty"`
+	// Postponed marks an object that is kept only because of a passing error.
+	Postponed bool `json:"-"`
 }
 
 // Judged returns the result for reports that a gate has decided on. Without an outcome, the reports alone count.
@@ -130,6 +133,6 @@ func (r *Result) addSteps(steps []*apply.Step) {
 
 func (r *Result) addRemovals(removals []*apply.Removal) {
 	for _, removal := range removals {
-		r.Changes = append(r.Changes, Change{Key: removal.Key, Action: removal.Action, Why: removal.Why})
+		r.Changes = append(r.Changes, Change{Key: removal.Key, Action: removal.Action, Why: removal.Why, Postponed: kube.Passing(removal.Err)})
 	}
 }

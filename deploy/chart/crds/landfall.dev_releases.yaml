@@ -395,7 +395,8 @@ spec:
                   it, a variable that is not set is an error.
                 type: object
               suspend:
-                description: Suspend stops all writes. Health stays live.
+                description: Suspend stops all writes but those of a deletion. Health
+                  stays live.
                 type: boolean
               takeOwnership:
                 description: TakeOwnership takes over objects that exist and are not
