@@ -37,14 +37,14 @@ func TestAPlantedSecretNeverShows(t *testing.T) {
 	options := controller.Options{NotifyURL: hook.URL + "/" + marker, Log: funcr.New(func(_, line string) { tell(line) }, funcr.Options{Verbosity: 9})}
 	stop := r.run(nil, options)
 
-	served := chartServer(t, tc.Workload("Deployment", "leaky", "missing:{{ .Values.password }}", "1"))
+	served := chartServer(t, tc.Workload("Deployment", "leaky", "localhost:5000/missing:{{ .Values.password }}", "1"))
 	host := served.Listener.Addr().String()
 	r.Put(
 		"apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {values.yaml: 'password: " + marker + "', username: u, password: " + marker + ", broken: 'a: *" + marker + "'}",
 	)
 	chart := "source: {chart: {repository: '" + served.URL + "', name: demo}}, "
 	cases := map[string][2]string{
-		"values":   {chart + "valuesFrom: [{kind: Secret, name: db}]", "image missing:*** not found"},
+		"values":   {chart + "valuesFrom: [{kind: Secret, name: db}]", "missing:*** not found"},
 		"unparsed": {chart + "valuesFrom: [{kind: Secret, name: db, key: broken}]", "Secret/db:1"},
 		"git":      {"source: {git: {url: 'http://u:" + marker + "@" + host + "/a.git'}}", "SourceFailed"},
 		"index":    {"source: {chart: {repository: 'http://u:" + marker + "@" + host + "', name: other}}", "no such chart"},
