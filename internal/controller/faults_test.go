@@ -189,39 +189,40 @@ func TestAControllerThatCannotListStopsWhenToldTo(t *testing.T) {
 	}
 }
 
-func TestAnExpiredTokenIsAPassingError(t *testing.T) {
-	r := newRig(t)
-	var expired atomic.Bool
-	expired.Store(true)
+// withExpiredToken starts a controller whose affected requests get a 401 until renew is called.
+func (r *rig) withExpiredToken(affected func(*http.Request) bool) (renew func()) {
+	var renewed atomic.Bool
 	r.mortal(func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
-		if expired.Load() && strings.Contains(request.URL.Path, "/secrets") {
+		if !renewed.Load() && affected(request) {
 			tc.Refuse(w, http.StatusUnauthorized, "Unauthorized")
 		} else {
 			forward.ServeHTTP(w, request)
 		}
 	}, controller.Options{})
+	return func() { renewed.Store(true) }
+}
+
+func TestAnExpiredTokenIsAPassingError(t *testing.T) {
+	r := newRig(t)
+	renew := r.withExpiredToken(func(request *http.Request) bool {
+		return strings.Contains(request.URL.Path, "/secrets")
+	})
 	r.put("Release", "app", inline(tc.ConfigMap("a", "1")))
 	r.awaitCondition("release/app", "Reconciling", "they may have expired")
-	expired.Store(false)
+	renew()
 	r.awaitReady("release/app")
 }
 
 func TestWhatCouldNotBePrunedIsTriedAgainAndWhatIsKeptIsTold(t *testing.T) {
 	r := newRig(t)
-	var expired atomic.Bool
-	expired.Store(true)
-	r.mortal(func(w http.ResponseWriter, request *http.Request, forward http.Handler) {
-		if expired.Load() && request.Method == http.MethodDelete && strings.HasSuffix(request.URL.Path, "/old") {
-			tc.Refuse(w, http.StatusUnauthorized, "Unauthorized")
-		} else {
-			forward.ServeHTTP(w, request)
-		}
-	}, controller.Options{})
+	renew := r.withExpiredToken(func(request *http.Request) bool {
+		return request.Method == http.MethodDelete && strings.HasSuffix(request.URL.Path, "/old")
+	})
 	r.put("Release", "app", inline(tc.ConfigMap("old", "1"), tc.Claim("data")))
 	r.awaitReady("release/app")
 	r.put("Release", "app", inline(tc.ConfigMap("new", "1")))
 	r.awaitCondition("release/app", "Reconciling", "True Retrying")
-	expired.Store(false)
+	renew()
 	r.awaitReady("release/app")
 	r.Expect("cm/old", "kind", "")
 	r.Expect("release/app", "status.revision", "2")
